@@ -1,0 +1,43 @@
+"""Numbering the combinations of discrete fields."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from cheaptalk.engine import Array, Discrete, Fields, Space
+
+
+class Numbering:
+    """Gives each combination of values a number from 0 to `size - 1`, the first field slowest.
+
+    With `blanks`, each symbol can also be blank, which comes before symbol 0.
+    """
+
+    def __init__(self, spaces: Mapping[str, Space], *, blanks: bool) -> None:
+        self._shapes = {name: space.shape for name, space in spaces.items()}
+        self._digits = [
+            (name, position, space.size + blanks)
+            for name, space in spaces.items()
+            if isinstance(space, Discrete)
+            for position in np.ndindex(space.shape)
+        ]
+        self._blanks = blanks
+        self.size = math.prod(base for _, _, base in self._digits)
+
+    def number(self, fields: Fields, rows: int) -> Array:
+        numbers = np.zeros(rows, int)
+        for name, position, base in self._digits:
+            numbers = numbers * base + (fields[name][:, *position] + self._blanks)
+        return numbers
+
+    def values(self, numbers: Array) -> dict[str, Array]:
+        fields = {name: np.empty((len(numbers), *shape), int) for name, shape in self._shapes.items()}
+        for name, position, base in reversed(self._digits):
+            numbers, digit = np.divmod(numbers, base)
+            fields[name][:, *position] = digit - self._blanks
+        return fields
+
+
+def continuous_fields(spaces: Mapping[str, Space]) -> list[str]:
+    return [name for name, space in spaces.items() if not isinstance(space, Discrete)]

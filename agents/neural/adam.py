@@ -1,0 +1,51 @@
+"""Adam over several networks, with state that saves as plain arrays."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import nn
+from torch.optim.adam import adam
+
+from cheaptalk.engine import Array, Fields
+
+
+class Adam:
+    """Built on torch's functional Adam, as making a `torch.optim` class takes seconds of imports."""
+
+    def __init__(self, networks: Mapping[str, nn.Module]) -> None:
+        self._networks = {name: dict(net.named_parameters()) for name, net in networks.items()}
+        self._state = {
+            f"{network}/{name}/{kind}": weight.new_zeros(() if kind == "step" else weight.shape)
+            for network, weights in self._networks.items()
+            for name, weight in weights.items()
+            for kind in ("mean", "square", "step")
+        }
+
+    def step(self, lr: float, clip: float | None) -> None:
+        """Apply and clear the gradients. Each network's are clipped by themselves."""
+        for network, named in self._networks.items():
+            used = {name: weight for name, weight in named.items() if weight.grad is not None}
+            if not used:
+                continue
+            weights: list[torch.Tensor] = list(used.values())
+            if clip:
+                nn.utils.clip_grad_norm_(weights, clip, foreach=True)
+            means, squares, steps = (
+                [self._state[f"{network}/{name}/{kind}"] for name in used]
+                for kind in ("mean", "square", "step")
+            )
+            gradients = [weight.grad for weight in weights if weight.grad is not None]
+            with torch.no_grad():
+                adam(
+                    weights, gradients, means, squares, [], steps, fused=True, amsgrad=False,
+                    beta1=0.9, beta2=0.999, lr=lr, weight_decay=0, eps=1e-8, maximize=False,
+                )  # fmt: skip
+            for weight in weights:
+                weight.grad = None
+
+    def state(self) -> dict[str, Array]:
+        return {name: value.numpy(force=True).copy() for name, value in self._state.items()}
+
+    def load_state(self, state: Fields) -> None:
+        for name, value in self._state.items():
+            value.copy_(torch.tensor(state[name]))

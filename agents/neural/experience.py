@@ -1,0 +1,71 @@
+"""A batch of episodes, laid out by seat, with the return that followed each move."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine import Array, Fields, Move, Pupil, Step
+
+
+@attrs.frozen
+class Experience:
+    """One seat's moves in a batch. Arrays have a line for each move of each episode, by step.
+
+    After those lines come the *last views*: one for each episode that was cut off.
+    """
+
+    pupil: Pupil
+    moves: list[Move]
+    views: list[Fields]
+    rows: Array
+    steps: Array
+    rewards: Array
+    """For each move, the discounted rewards from its step on."""
+    carried: Array
+    """For each move, the weight of the value of its episode's last view: 0 if the rules ended it."""
+    episode_returns: Array
+    """For each episode, its discounted rewards from the start."""
+
+    @classmethod
+    def of(cls, pupil: Pupil, steps: Sequence[Step], discount: float) -> "Experience":
+        name, episodes = pupil.seat.name, len(steps[0].rows)
+        ahead, weight = np.zeros(episodes), np.zeros(episodes)
+        rewards, carried = [np.zeros(0)], [np.zeros(0)]
+        for step in reversed(steps):
+            factor = discount**step.duration
+            ahead[step.rows] = step.rewards[:, pupil.column] + factor * ahead[step.rows]
+            weight[step.rows] = factor * (weight[step.rows] + step.cut_off)
+            if move := step.moves.get(name):
+                rewards.append(ahead[move.rows])
+                carried.append(weight[move.rows])
+        moves = [(at, step.moves[name]) for at, step in enumerate(steps) if name in step.moves]
+        lasts = [(at + 1, step.last_views[name]) for at, step in enumerate(steps) if step.last_views]
+        seen = [(at, line.rows, line.view) for at, line in (*moves, *lasts)]
+        return cls(
+            pupil,
+            moves=[move for _, move in moves],
+            views=[view for _, _, view in seen],
+            rows=np.concatenate([np.zeros(0, int), *(rows for _, rows, _ in seen)]),
+            steps=np.repeat([at for at, _, _ in seen], [len(rows) for _, rows, _ in seen]).astype(int),
+            rewards=np.concatenate(rewards[::-1]),
+            carried=np.concatenate(carried[::-1]),
+            episode_returns=ahead,
+        )
+
+    def __len__(self) -> int:
+        """The number of moves, without the last views."""
+        return len(self.rewards)
+
+    def returns(self, last_values: Array | float) -> Array:
+        """Return each move's return, bootstrapped from the values of the last views."""
+        by_episode = np.zeros(len(self.episode_returns))
+        by_episode[self.rows[len(self) :]] = last_values
+        return np.asarray(self.rewards + self.carried * by_episode[self.rows[: len(self)]])
+
+    def standardised(self, values: Array) -> Array:
+        """Give the values of each step's moves mean 0 and variance 1."""
+        steps = self.steps[: len(self)]
+        counts = np.maximum(np.bincount(steps), 1)
+        centred = values - (np.bincount(steps, values) / counts)[steps]
+        return np.asarray(centred / (np.sqrt(np.bincount(steps, centred**2) / counts) + 1e-6)[steps])

@@ -1,0 +1,104 @@
+"""Distributions over one action field.
+
+Parameters come by distinct input and position, and `sources` says which input each episode had.
+Draws are made in numpy, from the seat's own stream, whatever the device.
+"""
+
+import math
+from typing import TypeAlias
+
+import attrs
+import numpy as np
+import torch
+from torch import Tensor
+
+from cheaptalk.agents.neural.layers import floats, pick
+from cheaptalk.engine import Array, Box, Discrete
+
+SMALLEST_SCALE = 1e-4
+"""Keeps a saturated head's log-probabilities and gradients finite."""
+
+
+@attrs.frozen
+class SymbolHead:
+    """An independent softmax at each position."""
+
+    space: Discrete
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.space.length, self.space.size
+
+    def draw(self, logits: Tensor, sources: Array, rng: np.random.Generator | None) -> Array:
+        """Sample symbols, or without a generator take the likeliest."""
+        if rng is None:
+            return logits.argmax(2).numpy(force=True)[sources]
+        # Symbols first: numpy is slow along a short last axis.
+        below = logits.permute(2, 0, 1).softmax(0).cumsum(0)[:-1].numpy(force=True)
+        chance = rng.random((len(sources), self.space.length), np.float32)
+        return np.asarray((below.take(sources, axis=1) <= chance).sum(axis=0))
+
+    def action(self, draws: Array) -> Array:
+        return draws.reshape(len(draws), *self.space.shape)
+
+    def log_chances(self, logits: Tensor) -> Tensor:
+        # Torch, too, is several times faster when a short axis is not the last.
+        return logits.permute(2, 0, 1).log_softmax(0).permute(1, 2, 0)
+
+    def log_prob(self, log_chances: Tensor, sources: Array, draws: Array) -> Tensor:
+        length, size = self.shape
+        cells = (sources[:, None] * length + np.arange(length)) * size + draws
+        return pick(log_chances.flatten(), cells.ravel()).view(-1, length).sum(1)
+
+
+@attrs.frozen
+class NumberHead:
+    """A normal draw for each component, squashed into the box.
+
+    As in Villanger (2022), tanh squashes a box that is symmetric about 0, the sigmoid squashes
+    any other, and a learned standard deviation is a sigmoid.
+    """
+
+    space: Box
+    noise: float | None
+    """A fixed standard deviation, in place of a learned one."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.space.length, 1 if self.noise else 2
+
+    def normal(self, parameters: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the mean and the standard deviation."""
+        mean, *scale = parameters.unbind(2)
+        if self.noise:
+            return mean, torch.full_like(mean, self.noise)
+        return mean, scale[0].contiguous().sigmoid().clamp_min(SMALLEST_SCALE)
+
+    def draw(self, parameters: Tensor, sources: Array, rng: np.random.Generator | None) -> Array:
+        """Sample values before squashing, or without a generator take the mean."""
+        mean, scale = (x.numpy(force=True).take(sources, axis=0) for x in self.normal(parameters))
+        return mean if rng is None else mean + scale * rng.standard_normal(mean.shape, np.float32)
+
+    def centred(self, draws: Tensor) -> Tensor:
+        """Squash values into (-1, 1), which stands for the box."""
+        return (draws * self._slope).tanh()
+
+    def action(self, draws: Array) -> Array:
+        low, high = self.space.low, self.space.high
+        share = (np.tanh(draws * self._slope).astype(float) + 1) / 2
+        return np.minimum(low + share * (high - low), high).reshape(len(draws), *self.space.shape)
+
+    def log_prob(self, mean: Tensor, scale: Tensor, draws: Array) -> Tensor:
+        """Of the draws before squashing, which differs from that of the actions by a constant."""
+        distance = (floats(draws, mean) - mean) / scale
+        return -(0.5 * distance.square() + scale.log()).sum(1) - self.space.length * _LOG_ROOT_TAU
+
+    @property
+    def _slope(self) -> float:
+        # The sigmoid is tanh at half the slope, moved into (0, 1).
+        return 1.0 if self.space.low == -self.space.high else 0.5
+
+
+_LOG_ROOT_TAU = math.log(math.tau) / 2
+
+Head: TypeAlias = SymbolHead | NumberHead

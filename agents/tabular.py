@@ -1,0 +1,94 @@
+"""An agent that keeps a table of action values."""
+
+from typing import ClassVar, Literal
+
+import attrs
+import numpy as np
+
+from cheaptalk.agents.indexing import Numbering, continuous_fields
+from cheaptalk.engine import (
+    Agent, Array, Fields, OptionError, Policy, Schedule, Seat, Setup, Turn, option, value_at,
+)
+
+
+@attrs.frozen(kw_only=True)
+class QLearner(Agent):
+    """Keeps a value for each view and action, and heeds no one else (Sen et al. 1994).
+
+    Each row of training is a replica: an independent learner with its own table.
+    """
+
+    learner: ClassVar[str] = "q_learning"
+
+    exploration: Literal["epsilon_greedy", "boltzmann"] = option(
+        "epsilon_greedy", "how it explores while it learns"
+    )
+    epsilon: float | Schedule = option(
+        Schedule(1.0, 0.05, over=0.5), "epsilon_greedy: chance of a random action", least=0, most=1
+    )
+    temperature: float | Schedule = option(0.2, "boltzmann: the temperature", above=0)
+    initial_value: float = option(0.0, "what every entry of the table starts at")
+
+    def check(self, seat: Seat) -> None:
+        if fields := continuous_fields(seat.visible) + continuous_fields(seat.effective):
+            raise OptionError(f"a table needs discrete fields, and {fields[0]!r} is continuous")
+
+    def bytes_needed(self, seat: Seat, rows: int) -> int:
+        views, actions = Numbering(seat.visible, blanks=True), Numbering(seat.effective, blanks=False)
+        return 8 * rows * views.size * actions.size
+
+    def build(self, seat: Seat, setup: Setup) -> "QTable":
+        return QTable(self, seat, setup.rows)
+
+
+class QTable(Policy):
+    """The tables of all replicas. Row r of a match plays with replica r, modulo their number."""
+
+    def __init__(self, agent: QLearner, seat: Seat, replicas: int) -> None:
+        self._agent, self.replicas = agent, replicas
+        self._views = Numbering(seat.visible, blanks=True)
+        actions = Numbering(seat.effective, blanks=False)
+        self._actions = actions.values(np.arange(actions.size))
+        self.values = np.full((actions.size, replicas * self._views.size), agent.initial_value, float)
+        """By action and then entry, as numpy is much faster along a long last axis."""
+
+    def entries(self, rows: Array, view: Fields) -> Array:
+        """Locate each row's view in its replica's table."""
+        return rows % self.replicas * self._views.size + self._views.number(view, len(rows))
+
+    def act(self, turn: Turn) -> Fields:
+        entries = self.entries(turn.rows, turn.view)
+        choices = _draw(self._preferences(self.values.take(entries, axis=1), turn), turn.rng)
+        turn.notes = choices * self.values.shape[1] + entries
+        return {
+            name: self._actions[name].take(choices, axis=0)
+            if name in self._actions
+            else space.sample(turn.episodes, turn.rng)
+            for name, space in turn.seat.does.items()
+        }
+
+    def _preferences(self, values: Array, turn: Turn) -> Array:
+        """Weigh the actions in proportion to their chances. Tied best actions weigh the same."""
+        gaps = values - values.max(axis=0)
+        if turn.progress is None:
+            return np.equal(gaps, 0).astype(float)
+        if self._agent.exploration == "boltzmann":
+            return np.asarray(np.exp(gaps / value_at(self._agent.temperature, turn.progress)))
+        explores = turn.rng.random(turn.episodes) < value_at(self._agent.epsilon, turn.progress)
+        return np.asarray((gaps == 0) | explores, float)
+
+    def weights(self) -> dict[str, Array]:
+        """`values` is indexed by replica, view and action."""
+        return {"values": self.values.T.reshape(self.replicas, self._views.size, -1)}
+
+    def load_weights(self, weights: Fields) -> None:
+        self.replicas = len(weights["values"])
+        shape = (self.replicas * self._views.size, len(self.values))
+        self.values = weights["values"].reshape(shape).T.copy()
+
+
+def _draw(weights: Array, rng: np.random.Generator) -> Array:
+    """Draw an index along the first axis for each column. Overwrites `weights`."""
+    for action in range(1, len(weights)):
+        weights[action] += weights[action - 1]
+    return np.asarray((weights[:-1] <= rng.random(weights.shape[1]) * weights[-1]).sum(axis=0))

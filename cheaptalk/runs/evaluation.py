@@ -1,0 +1,45 @@
+"""Greedy play on fresh episodes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cheaptalk.agents.uniform import Random
+from cheaptalk.engine import RANDOM_PLAY, Match, Policy, Record, Rules, Streams, Table, Tally, Tampering
+from cheaptalk.runs.scores import Score, means
+
+ROWS_AT_ONCE = 10_000
+REFERENCE_EPISODES = 2000
+
+
+def evaluate(
+    rules: Rules,
+    policies: Mapping[str, Policy],
+    episodes: int,
+    seed: int,
+    tampering: Mapping[str, Tampering] | None = None,
+) -> Score:
+    """Score greedy play. The deals depend on the seed alone, so agents are compared on the same."""
+    total = np.zeros(len(rules.seats) + 2)
+    for start in range(0, episodes, ROWS_AT_ONCE):
+        rows = min(ROWS_AT_ONCE, episodes - start)
+        match = Match(rules, rows, Streams(seed).at("evaluate", start), tampering=tampering)
+        tally = Tally(rows, len(rules.seats))
+        for step in Table(match, policies):
+            tally.add(step)
+        total += means(tally)[0] * (rows / episodes)
+    return Score.of(list(rules.seats), total)
+
+
+def record(rules: Rules, policies: Mapping[str, Policy], episodes: int, seed: int) -> Record:
+    """Record greedy play."""
+    return Record.of(rules, Table(Match(rules, episodes, Streams(seed).at("record")), policies))
+
+
+def references(rules: Rules) -> dict[str, float]:
+    """Return the levels that the game knows. Random play is measured where it does not."""
+    levels = dict(rules.game.references(rules.weights))
+    if RANDOM_PLAY in levels:
+        return levels
+    players = dict.fromkeys(rules.seats, Random())
+    return {RANDOM_PLAY: evaluate(rules, players, REFERENCE_EPISODES, 0).mean_return, **levels}

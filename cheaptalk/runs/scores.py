@@ -1,0 +1,59 @@
+"""Mean returns and lengths: of one evaluation, and of each iteration of training."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine import Array, Tally
+
+
+@attrs.frozen
+class Score:
+    returns: dict[str, float]
+    """Each seat's mean episode return, after sharing."""
+    steps: float
+    """The mean number of game steps in an episode."""
+    cut_off: float
+    """The share of episodes that the step cap ended."""
+
+    @classmethod
+    def of(cls, seats: Sequence[str], line: Array) -> "Score":
+        """Read one line of what `means` returns."""
+        *returns, steps, cut_off = line.tolist()
+        return cls(dict(zip(seats, returns, strict=True)), steps, cut_off)
+
+    @property
+    def mean_return(self) -> float:
+        return sum(self.returns.values()) / len(self.returns)
+
+
+def means(tally: Tally) -> Array:
+    """Average over rows: a line for each repeat, with each seat's return, steps and share cut off."""
+    return np.column_stack([x.mean(axis=1) for x in (tally.returns, tally.steps, tally.cut_off)])
+
+
+@attrs.frozen(eq=False)
+class Curve:
+    """The scores of training, exploration included: a line of `means` for each iteration."""
+
+    seats: tuple[str, ...]
+    lines: Array
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def returns(self) -> Array:
+        """By iteration and seat."""
+        return self.lines[:, :-2]
+
+    @property
+    def steps(self) -> Array:
+        return self.lines[:, -2]
+
+    def late(self) -> Score | None:
+        """Average the last quarter."""
+        if not len(self):
+            return None
+        return Score.of(self.seats, self.lines[len(self) * 3 // 4 :].mean(axis=0))

@@ -1,0 +1,116 @@
+"""Training one scenario from one seed."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from cheaptalk.engine import Array, Course, Fields, Match, Policy, Pupil, Setup, Streams, Table, Tally
+from cheaptalk.engine.arrays import nested, under
+from cheaptalk.engine.errors import DivergedError
+from cheaptalk.runs.scores import Curve, means
+from cheaptalk.scenarios import Scenario
+
+REPLICA_STRETCH = 100
+"""Replicas go at their own pace for this many episodes, then wait for each other."""
+
+
+def build_policies(scenario: Scenario, seed: int) -> dict[str, Policy]:
+    """Make each seat's untrained policy."""
+    return {
+        seat: agent.build(
+            scenario.rules.seats[seat],
+            Setup(Streams(seed).rng("weights", seat), scenario.rows, scenario.threads),
+        )
+        for seat, agent in scenario.seated.items()
+    }
+
+
+class Training:
+    """The policies and trainers of one run.
+
+    Training goes in *stretches*: one batch, or up to `REPLICA_STRETCH` episodes of each replica.
+    Each has random streams of its own and leaves no episode half played, so between stretches
+    `state` is all that it takes to carry on exactly.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self.scenario, self._streams = scenario, Streams(seed)
+        self.policies = build_policies(scenario, seed)
+        seats = scenario.rules.seats
+        pupils = {
+            name: Pupil(seat, column, scenario.seated[name], self.policies[name])
+            for column, (name, seat) in enumerate(seats.items())
+        }
+        self.trainers = [
+            learner.build(
+                Course(
+                    tuple(pupils[name] for name in names),
+                    scenario.rows,
+                    scenario.game.discount,
+                    self._streams.rng("learner", *names),
+                )
+            )
+            for learner, names in scenario.lessons
+        ]
+        self.stretch = REPLICA_STRETCH if scenario.in_replicas else 1
+        self.iteration, self.seconds = 0, 0.0
+        self._lines = np.zeros((scenario.iterations, len(seats) + 2))
+
+    @property
+    def done(self) -> bool:
+        return self.iteration >= self.scenario.iterations
+
+    @property
+    def curve(self) -> Curve:
+        return Curve(tuple(self.policies), self._lines[: self.iteration])
+
+    def finish(self) -> None:
+        """Train to the end."""
+        while not self.done:
+            for _ in self.advance():
+                pass
+
+    def advance(self) -> Iterator[Match]:
+        """Train for one stretch, and yield its match after each step."""
+        scenario, started = self.scenario, time.perf_counter()
+        repeats = min(self.stretch, scenario.iterations - self.iteration)
+        horizon = scenario.train.horizon or scenario.iterations
+        streams = self._streams.at("train", self.iteration)
+        match = Match(scenario.rules, scenario.rows, streams, repeats=repeats)
+        progress = np.full(scenario.rows, self.iteration / horizon)
+        table = Table(match, self.policies, dict.fromkeys(scenario.learning_seats, progress))
+        tally, steps = Tally(scenario.rows, len(self.policies), repeats), []
+        keeps_steps = not scenario.in_replicas
+        for step in table:
+            for trainer in self.trainers:
+                trainer.after_step(step, match.prompts, progress)
+            np.divide(self.iteration + match.finished, horizon, out=progress)
+            tally.add(step)
+            if keeps_steps:
+                steps.append(step)
+            yield match
+        try:
+            for trainer in self.trainers:
+                trainer.after_batch(steps, self.iteration / horizon)
+        except DivergedError as error:
+            raise DivergedError(f"training stopped at iteration {self.iteration + 1}: {error}") from None
+        self._lines[self.iteration : self.iteration + repeats] = means(tally)
+        self.iteration += repeats
+        self.seconds += time.perf_counter() - started
+
+    def weights(self) -> dict[str, Array]:
+        return nested({seat: policy.weights() for seat, policy in self.policies.items()})
+
+    def state(self) -> dict[str, Array]:
+        trainers = nested({str(index): one.state() for index, one in enumerate(self.trainers)})
+        clock = {"curve": self.curve.lines, "seconds": np.array([self.seconds])}
+        return nested({"weights": self.weights(), "trainers": trainers}) | clock
+
+    def load_state(self, state: Fields) -> None:
+        for seat, policy in self.policies.items():
+            policy.load_weights(under(state, "weights", seat))
+        for index, trainer in enumerate(self.trainers):
+            trainer.load_state(under(state, "trainers", str(index)))
+        self.iteration, self.seconds = len(state["curve"]), float(state["seconds"][0])
+        self._lines[: self.iteration] = state["curve"]

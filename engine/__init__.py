@@ -1,0 +1,23 @@
+"""The batched, turn-based engine, and the interfaces that games and agents implement."""
+
+from cheaptalk.engine.agent import Agent, Course, Learner, Policy, Pupil, Scripted, Setup, Trainer, Turn
+from cheaptalk.engine.arrays import Array, Fields
+from cheaptalk.engine.channels import ChannelSettings, Link, Message, Tampering
+from cheaptalk.engine.errors import CheaptalkError, ContractError, OptionError
+from cheaptalk.engine.game import RANDOM_PLAY, Channel, Game, Outcome, Payoffs, Seat
+from cheaptalk.engine.match import Match, Move, Step
+from cheaptalk.engine.options import Schedule, option, value_at
+from cheaptalk.engine.play import Table, Tally
+from cheaptalk.engine.record import Record
+from cheaptalk.engine.rules import Rules
+from cheaptalk.engine.spaces import BLANK, Box, Discrete, Space
+from cheaptalk.engine.streams import Streams
+from cheaptalk.engine.views import Prompt
+
+__all__ = [
+    "BLANK", "RANDOM_PLAY", "Agent", "Array", "Box", "Channel", "ChannelSettings",
+    "CheaptalkError", "ContractError", "Course", "Discrete", "Fields", "Game", "Learner", "Link",
+    "Match", "Message", "Move", "OptionError", "Outcome", "Payoffs", "Policy", "Prompt", "Pupil",
+    "Record", "Rules", "Schedule", "Scripted", "Seat", "Setup", "Space", "Step", "Streams", "Table",
+    "Tally", "Tampering", "Trainer", "Turn", "option", "value_at",
+]  # fmt: skip

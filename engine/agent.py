@@ -1,0 +1,153 @@
+"""What agents and learners implement.
+
+An `Agent` or a `Learner` is a frozen attrs class whose fields are its options. It is cheap to
+make and to check. Its `build` makes the working part, a `Policy` or a `Trainer`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields
+from cheaptalk.engine.game import Seat
+from cheaptalk.engine.match import Step
+from cheaptalk.engine.options import option
+from cheaptalk.engine.views import Prompt
+
+
+@attrs.define
+class Turn:
+    """All that a policy knows when it moves. Every array has one row per episode."""
+
+    seat: Seat
+    view: Fields
+    """Read-only."""
+    rows: Array
+    """Which rows of the batch these are."""
+    memory: dict[str, Any]
+    """The policy's memory of these episodes. What it leaves here comes back at its next move."""
+    rng: np.random.Generator
+    progress: Array | None = None
+    """While the policy is trained, the share of the horizon that has passed. Otherwise None."""
+    notes: Any = None
+    """The policy may set this, and its trainer finds it in `Move.notes`."""
+
+    @property
+    def episodes(self) -> int:
+        return len(self.rows)
+
+
+class Policy(ABC):
+    """Maps a view and its own memory to an action."""
+
+    @abstractmethod
+    def act(self, turn: Turn) -> Fields:
+        """Choose every field in `turn.seat.does`. Explore only if `turn.progress` is set."""
+
+    def blank_memory(self, episodes: int) -> dict[str, Any]:
+        """Return the memory of new episodes: arrays, or anything that is indexed by row alike."""
+        return {}
+
+    def weights(self) -> dict[str, Array]:
+        """Return what the policy has learned."""
+        return {}
+
+    def load_weights(self, weights: Fields) -> None:  # noqa: B027
+        """Take on what `weights` returned."""
+
+
+@attrs.frozen
+class Setup:
+    """What a policy is built with, beside its seat."""
+
+    rng: np.random.Generator
+    rows: int = 1
+    """How many episodes training plays side by side."""
+    threads: int = 1
+
+
+@attrs.frozen(kw_only=True)
+class Agent(ABC):
+    """A kind of player. It fits any seat whose spaces it supports."""
+
+    learner: ClassVar[str | None] = None
+    """The name of the learner that usually trains it, if it learns."""
+
+    def check(self, seat: Seat) -> None:  # noqa: B027
+        """Raise an OptionError if the agent cannot fill this seat."""
+
+    def bytes_needed(self, seat: Seat, rows: int) -> int:
+        """Estimate the memory that its policy takes when it is trained on this many rows."""
+        return 0
+
+    @abstractmethod
+    def build(self, seat: Seat, setup: Setup) -> Policy:
+        """Make an untrained policy."""
+
+
+@attrs.frozen(kw_only=True)
+class Scripted(Agent, Policy):
+    """An agent that learns nothing, and so is its own policy: just write `act`."""
+
+    def build(self, seat: Seat, setup: Setup) -> Policy:
+        return self
+
+
+@attrs.frozen
+class Pupil:
+    """A seat in a trainer's care."""
+
+    seat: Seat
+    column: int
+    """Its place in arrays of rewards."""
+    agent: Agent
+    policy: Policy
+
+
+@attrs.frozen
+class Course:
+    """What a trainer is built from."""
+
+    pupils: tuple[Pupil, ...]
+    rows: int
+    discount: float
+    """The game's usual discount."""
+    rng: np.random.Generator
+
+
+class Trainer:
+    """Improves the policies of one or more seats. It overrides one of the two `after` methods."""
+
+    def after_step(self, step: Step, prompts: Mapping[str, Prompt], progress: Array) -> None:
+        """Learn from a step, before anyone answers the next `prompts`. `progress` is by row."""
+
+    def after_batch(self, steps: Sequence[Step], progress: float) -> None:
+        """Learn from a batch of whole episodes."""
+
+    def state(self) -> dict[str, Array]:
+        """Return all that must be saved, between episodes, to carry on exactly."""
+        return {}
+
+    def load_state(self, state: Fields) -> None:
+        """Take on what `state` returned."""
+
+
+@attrs.frozen(kw_only=True)
+class Learner(ABC):
+    """A way of training agents."""
+
+    per_step: ClassVar[bool] = False
+    """Whether it learns after each step, in independent replicas, rather than after each batch."""
+
+    seats: tuple[str, ...] | None = option(
+        None, "the seats that it trains (default: all that it can, and that no other names)"
+    )
+
+    @abstractmethod
+    def can_train(self, agent: Agent) -> bool: ...
+
+    @abstractmethod
+    def build(self, course: Course) -> Trainer: ...

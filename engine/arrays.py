@@ -1,0 +1,55 @@
+"""Names for batched arrays, and row operations on game states."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypeVar
+
+import attrs
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+"""An array whose first axis is the episode."""
+
+Fields: TypeAlias = Mapping[str, Array]
+"""Named arrays of equal length: a view or an action."""
+
+StateT = TypeVar("StateT")
+
+
+def read_only(values: Array) -> Array:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def state_fields(state: Any) -> dict[str, Array]:
+    return attrs.asdict(state, recurse=False)
+
+
+def take_rows(state: StateT, rows: Array) -> StateT:
+    """Return the state of the given rows alone."""
+    taken = {name: values.take(rows, axis=0) for name, values in state_fields(state).items()}
+    return type(state)(**taken)
+
+
+def put_rows(state: StateT, rows: Array, fresh: StateT) -> StateT:
+    """Return a copy of `state` with `fresh` in the given rows."""
+    fields = state_fields(state).items()
+    return type(state)(**{name: replaced(old, rows, getattr(fresh, name)) for name, old in fields})
+
+
+def replaced(values: Array, rows: Array, fresh: Array | float) -> Array:
+    """Return a copy of `values` with `fresh` in the given rows."""
+    copy = values.copy()
+    copy[rows] = fresh
+    return copy
+
+
+def nested(groups: Mapping[str, Fields]) -> dict[str, Array]:
+    """Merge groups of arrays under names of the form `group/name`."""
+    return {f"{group}/{name}": values for group in groups for name, values in groups[group].items()}
+
+
+def under(arrays: Fields, *path: str) -> dict[str, Array]:
+    """Return one group of what `nested` merged."""
+    prefix = "/".join(path) + "/"
+    return {name[len(prefix) :]: values for name, values in arrays.items() if name.startswith(prefix)}

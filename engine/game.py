@@ -1,0 +1,165 @@
+"""What a game declares and implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar, Generic
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields, StateT
+from cheaptalk.engine.options import option
+from cheaptalk.engine.spaces import Space
+
+RANDOM_PLAY = "random play"
+
+
+@attrs.frozen
+class Seat:
+    """A role in a game: the fields that it sees and the fields that it chooses.
+
+    A game declares the first four attributes. The seat that an agent is built from also holds
+    the messages that it receives, and the last two attributes.
+    """
+
+    name: str
+    sees: Mapping[str, Space]
+    does: Mapping[str, Space]
+    secrets: tuple[str, ...] = ()
+    """Seen fields that no other seat may learn from the game. The state holds each under the
+    same name, as it is or with one more axis, after the first, for the seat."""
+    blank: frozenset[str] = frozenset()
+    """Seen fields that are always blank, being hidden or on a closed channel."""
+    talk: Mapping[str, bool] = attrs.field(factory=dict)
+    """The action fields that are cheap talk, and whether anyone can hear each."""
+
+    @property
+    def visible(self) -> dict[str, Space]:
+        """The seen fields that can hold something."""
+        return {name: space for name, space in self.sees.items() if name not in self.blank}
+
+    @property
+    def effective(self) -> dict[str, Space]:
+        """The action fields that can have an effect."""
+        return {name: space for name, space in self.does.items() if self.talk.get(name, True)}
+
+
+@attrs.frozen
+class Channel:
+    """Carries one field of each sender to every receiver but the sender itself.
+
+    The field is one that senders choose or, failing that, one that they see. A receiver finds
+    the latest message in its view under the channel's name or, if it hears several senders,
+    under `<channel>_from_<sender>`.
+    """
+
+    name: str
+    field: str
+    senders: tuple[str, ...]
+    receivers: tuple[str, ...]
+    binding: bool = False
+    """Whether the rules use the chosen field too. If not, it is cheap talk: `step` never gets it."""
+    before_moves: bool = False
+    """Whether this cheap talk has a round of its own before each step, while it is open."""
+    open: bool = True
+    """Whether the channel is open in a scenario that does not say."""
+
+
+@attrs.frozen
+class Outcome(Generic[StateT]):
+    """What one step did to each episode."""
+
+    state: StateT
+    ended: Array
+    """True where the rules ended the episode."""
+    own: Array | None = None
+    """Rewards by episode and seat, which the scenario may share."""
+    common: Array | None = None
+    """Rewards by episode, paid to every seat as they are."""
+
+
+@attrs.frozen
+class Payoffs:
+    """What a game promises about the rewards of one step, before sharing. Tests hold it to this."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    common: bool = False
+    zero_sum: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class Game(ABC, Generic[StateT]):
+    """Rules, as pure functions on a batch of episodes. The attrs fields are its options.
+
+    The state is a frozen attrs class of arrays whose first axis is the episode. The engine hides
+    fields, routes messages, shares rewards, and never passes in a finished episode.
+    """
+
+    discount: ClassVar[float] = 1.0
+    """The discount per step that learners use unless they are given another."""
+
+    max_steps: int | None = option(
+        None, "cut an episode off after this many steps (default: the game's own cap)", least=1
+    )
+
+    @property
+    @abstractmethod
+    def seats(self) -> tuple[Seat, ...]: ...
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        return ()
+
+    @property
+    def default_max_steps(self) -> int:
+        return 1000
+
+    @property
+    def payoffs_promised(self) -> Payoffs:
+        return Payoffs()
+
+    @abstractmethod
+    def reset(self, episodes: int, rng: np.random.Generator) -> StateT:
+        """Deal new episodes."""
+
+    def movers(self, state: StateT) -> Array | None:
+        """Say who moves, as booleans by episode and seat. None means everyone."""
+        return None
+
+    @abstractmethod
+    def observe(self, state: StateT, seat: str) -> Fields:
+        """Return the fields that the seat sees, in every episode."""
+
+    @abstractmethod
+    def step(
+        self, state: StateT, actions: Mapping[str, Fields], rng: np.random.Generator
+    ) -> Outcome[StateT]:
+        """Play one step. `actions` covers every seat, and is blank where a seat did not move."""
+
+    def in_play(self, state: StateT, seat: str, action: Fields) -> Fields:
+        """For action fields that the rules sometimes ignore, say where they count.
+
+        The answer for a field may depend on the fields declared before it. Where a field does
+        not count it is not sent, charged for, learned from or asked of a person.
+        """
+        return {}
+
+    def perceived(self, seat: Seat) -> Seat:
+        """Describe what `perceive` returns, given the seat after filtering and routing."""
+        return seat
+
+    def perceive(self, seat: Seat, view: Fields) -> Fields:
+        """Fold what arrived, after filtering and routing, into the view that the agent gets."""
+        return view
+
+    def best_return(self, state: StateT, weights: Array) -> Array | None:
+        """Return the most that each seat could get, by episode and seat, to divide shared rewards by.
+
+        `weights[i, j]` is how much of seat j's own reward seat i gets.
+        """
+        return None
+
+    def references(self, weights: Array) -> Mapping[str, float]:
+        """Name known levels of the return, averaged over seats, on clear and free channels."""
+        return {}

@@ -1,0 +1,103 @@
+"""The messages of one match: who speaks, what it costs, and what each seat last heard."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields, replaced
+from cheaptalk.engine.channels import Line, Link, Message, Tampering
+from cheaptalk.engine.rules import Rules
+from cheaptalk.engine.streams import Streams
+
+
+class Mail:
+    """Holds each link's latest message, for the live episodes. Arrays are replaced, not changed."""
+
+    def __init__(
+        self, rules: Rules, episodes: int, streams: Streams, tampering: Mapping[str, Tampering]
+    ) -> None:
+        self._seats = list(rules.seats)
+        # Chosen fields are followed on closed channels too, so that records show what was masked.
+        links = [
+            link
+            for link in rules.links
+            if link.settings.open or not (link.observed or link.channel.before_moves)
+        ]
+        self._lines = {link: Line(link, streams, tampering.get(link.channel.name)) for link in links}
+        self._chosen = [link for link in links if not link.observed]
+        self._observed = [link for link in links if link.observed]
+        self._inbox = {link: link.space.blank(episodes) for link in links}
+        self._paid = {link: np.zeros(episodes, bool) for link in self._observed if link.switch}
+        # A message costs the same however many seats hear it.
+        self._charged = {(link.sender, link.switch): link for link in links if link.switch}
+
+    @property
+    def observers(self) -> set[str]:
+        """The seats whose observations are sent on."""
+        return {link.sender for link in self._observed}
+
+    def heard_by(self, seat: str) -> dict[str, Array]:
+        return {link.heard_as: held for link, held in self._inbox.items() if link.receiver == seat}
+
+    def send_chosen(
+        self, rows: Array, actions: Mapping[str, Fields], in_play: Mapping[str, Fields]
+    ) -> list[Message]:
+        """Deliver what the movers said. It stays until the same sender's next message."""
+        messages = []
+        for link in self._chosen:
+            action, counts = actions[link.sender], in_play[link.sender]
+            speakers = counts[link.switch or link.channel.field].nonzero()[0]
+            if len(speakers):
+                sent = action[link.channel.field].take(speakers, axis=0)
+                if link.switch:
+                    sent = _silenced(link, sent, action[link.switch][speakers] == 1)
+                received = self._lines[link].carry(sent)
+                self._inbox[link] = replaced(self._inbox[link], speakers, received)
+                messages.append(Message(link, rows[speakers], sent, received))
+        for link in self._paid:
+            assert link.switch
+            self._paid[link] = _spoke(actions, in_play, link.sender, link.switch)
+        return messages
+
+    def send_observed(self, rows: Array, seen: Mapping[str, Fields]) -> list[Message]:
+        """Deliver what senders see now: where it has a cost, only if their last move paid for it."""
+        messages = []
+        for link in self._observed:
+            sent = seen[link.sender][link.channel.field]
+            if link.switch:
+                sent = _silenced(link, sent, self._paid[link])
+            self._inbox[link] = self._lines[link].carry(sent)
+            messages.append(Message(link, rows, sent, self._inbox[link]))
+        return messages
+
+    def costs(
+        self, episodes: int, actions: Mapping[str, Fields], in_play: Mapping[str, Fields]
+    ) -> Array | None:
+        """Return what each seat pays for this step's messages, or None where talk is free."""
+        if not self._charged:
+            return None
+        costs = np.zeros((episodes, len(self._seats)))
+        for (sender, switch), link in self._charged.items():
+            spoke = _spoke(actions, in_play, sender, switch)
+            costs[:, self._seats.index(sender)] += link.settings.cost * spoke
+        return costs
+
+    def clear(self, restarted: Array) -> None:
+        for link, held in self._inbox.items():
+            self._inbox[link] = replaced(held, restarted, link.space.blank(1))
+        for link, paid in self._paid.items():
+            self._paid[link] = replaced(paid, restarted, False)
+
+    def keep(self, live: Array) -> None:
+        self._inbox = {link: held.take(live, axis=0) for link, held in self._inbox.items()}
+        self._paid = {link: paid[live] for link, paid in self._paid.items()}
+
+
+def _spoke(
+    actions: Mapping[str, Fields], in_play: Mapping[str, Fields], sender: str, switch: str
+) -> Array:
+    return np.asarray(in_play[sender][switch] & (actions[sender][switch] == 1))
+
+
+def _silenced(link: Link, values: Array, speaks: Array) -> Array:
+    return replaced(values, ~speaks, link.space.blank(1))

@@ -1,0 +1,177 @@
+"""The match loop: a batch of episodes, driven from outside one step at a time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields, put_rows, read_only, take_rows
+from cheaptalk.engine.channels import Message, Tampering
+from cheaptalk.engine.errors import ContractError
+from cheaptalk.engine.game import Outcome
+from cheaptalk.engine.mail import Mail
+from cheaptalk.engine.moves import checked_action, fields_in_play, spread
+from cheaptalk.engine.rules import Rules
+from cheaptalk.engine.sharing import share
+from cheaptalk.engine.streams import Streams
+from cheaptalk.engine.views import Prompt, Viewer
+
+
+@attrs.define
+class Move:
+    """What one seat saw and did in one step, in the rows where it moved."""
+
+    rows: Array
+    view: Fields
+    action: Fields
+    in_play: Fields
+    """For each action field, the rows where it counted."""
+    notes: Any = None
+    """Whatever the policy left for its trainer."""
+
+
+@attrs.define
+class Step:
+    """One step of a match. Its arrays follow `rows`, the episodes that were live."""
+
+    rows: Array
+    state: Any
+    next_state: Any
+    moves: dict[str, Move]
+    messages: list[Message]
+    own_rewards: Array
+    """By row and seat, before sharing."""
+    rewards: Array
+    """By row and seat, after sharing."""
+    ended: Array
+    cut_off: Array
+    duration: int
+    """1 for a step of the game and 0 for a round of talk, which is neither counted nor discounted."""
+    last_views: dict[str, Prompt]
+    """What each seat would have seen next in the rows that were cut off, to bootstrap from."""
+
+
+class Match:
+    """Plays `episodes` rows side by side. Answer `prompts` through `step` until `done`.
+
+    Each row plays `repeats` episodes, starting the next at once, and is then dropped.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        episodes: int,
+        streams: Streams,
+        *,
+        repeats: int = 1,
+        tampering: Mapping[str, Tampering] | None = None,
+    ) -> None:
+        self.rules, self.streams, self.size = rules, streams, episodes
+        self.rows = np.arange(episodes)
+        """The rows that are still playing."""
+        self.finished = np.zeros(episodes, int)
+        """How many episodes each row has finished."""
+        self.talking = rules.has_talk_round
+        """Whether the next step is a round of talk. Rows alternate together, so one flag serves."""
+        self._repeats, self._steps = repeats, np.zeros(episodes, int)
+        self._deals, self._chance = streams.rng("deals"), streams.rng("game")
+        self.state = rules.game.reset(episodes, self._deals)
+        self._mail = Mail(rules, episodes, streams, tampering or {})
+        self._look()
+
+    @property
+    def done(self) -> bool:
+        return not len(self.rows)
+
+    def view(self, seat: str) -> Fields:
+        """Return what a seat sees now in every live row, whether or not it moves."""
+        return self._viewer.prompt(seat).view
+
+    def in_play(self, seat: str, action: Fields) -> Fields:
+        """Say where each field of an answer to the seat's prompt would count."""
+        places, live = self._places[seat], len(self.rows)
+        whole = spread(self.rules.seats[seat], action, places, live)
+        counts = fields_in_play(self.rules, self.state, self.talking, seat, whole, places, live)
+        return {name: mask[places] for name, mask in counts.items()}
+
+    def step(self, actions: Mapping[str, Fields]) -> Step:
+        """Play the actions of the seats in `prompts`, each for the rows of its prompt."""
+        rules, rows, state = self.rules, self.rows, self.state
+        if self.done or actions.keys() != self.prompts.keys():
+            raise ContractError(f"expected moves from {list(self.prompts)}, got {list(actions)}")
+        moves, whole, in_play = {}, {}, {}
+        for name, seat in rules.seats.items():
+            places, action = self._places[name], {}
+            if name in actions:
+                action = checked_action(seat, actions[name], len(places))
+            whole[name] = spread(seat, action, places, len(rows))
+            in_play[name] = counts = fields_in_play(
+                rules, state, self.talking, name, whole[name], places, len(rows)
+            )
+            if name in actions:
+                if len(places) < len(rows):
+                    counts = {field: mask[places] for field, mask in counts.items()}
+                moves[name] = Move(self.prompts[name].rows, self.prompts[name].view, action, counts)
+        messages = self._sightings + self._mail.send_chosen(rows, whole, in_play)
+        outcome, duration = self._play(whole), int(not self.talking)
+        costs = self._mail.costs(len(rows), whole, in_play)
+        own, shared = share(rules.game, outcome, costs, rules.weights)
+        self.state, self.talking = outcome.state, rules.has_talk_round and not self.talking
+        self._steps += duration
+        ended = outcome.ended
+        cut_off = (self._steps >= rules.max_steps) & ~ended
+        last_views = self._last_views(cut_off.nonzero()[0])
+        self._retire((ended | cut_off).nonzero()[0])
+        self._look()
+        return Step(
+            rows, state, outcome.state, moves, messages, own, shared,
+            ended, cut_off, duration, last_views,
+        )  # fmt: skip
+
+    def _play(self, actions: Mapping[str, Fields]) -> Outcome[Any]:
+        rules, live = self.rules, len(self.rows)
+        if self.talking:
+            return Outcome(self.state, np.zeros(live, bool))
+        binding = {
+            seat: {field: actions[seat][field] for field in fields}
+            for seat, fields in rules.binding.items()
+        }
+        outcome = rules.game.step(self.state, binding, self._chance)
+        rules.check_outcome(outcome, live)
+        return outcome
+
+    def _look(self) -> None:
+        """Work out who moves next and what they see."""
+        self.prompts: dict[str, Prompt] = {}
+        """The seats that must move, each with its rows and its view."""
+        if self.done:
+            return
+        self._viewer = Viewer(self.rules, self.state, self.rows, self._mail, self.talking)
+        self._sightings = self._viewer.sightings
+        self._places = self.rules.movers(self.state, len(self.rows), self.talking)
+        for seat, places in self._places.items():
+            if len(places):
+                self.prompts[seat] = self._viewer.prompt(seat, places)
+
+    def _last_views(self, places: Array) -> dict[str, Prompt]:
+        if not len(places):
+            return {}
+        viewer = Viewer(self.rules, self.state, self.rows, self._mail, self.talking)
+        return {seat: viewer.prompt(seat, places) for seat in self.rules.seats}
+
+    def _retire(self, over: Array) -> None:
+        """Restart finished episodes where their row has more to play, and drop the others."""
+        if not len(over):
+            return
+        self.finished[self.rows[over]] += 1
+        again = over[self.finished[self.rows[over]] < self._repeats]
+        if len(again):
+            self.state = put_rows(self.state, again, self.rules.game.reset(len(again), self._deals))
+            self._steps[again] = 0
+            self._mail.clear(again)
+        if len(again) < len(over):
+            live = (self.finished[self.rows] < self._repeats).nonzero()[0]
+            self.rows, self._steps = read_only(self.rows[live]), self._steps[live]
+            self.state = take_rows(self.state, live)
+            self._mail.keep(live)

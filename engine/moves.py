@@ -1,0 +1,59 @@
+"""Checking the actions of agents, and working out which of their fields count."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields
+from cheaptalk.engine.errors import ContractError
+from cheaptalk.engine.game import Seat
+from cheaptalk.engine.rules import Rules
+
+
+def checked_action(seat: Seat, action: Fields, rows: int) -> dict[str, Array]:
+    """Return a copy of the action, or refuse it, naming the seat and the field."""
+    who = f"the agent in seat {seat.name!r}"
+    if not isinstance(action, Mapping) or action.keys() != seat.does.keys():
+        got = list(action) if isinstance(action, Mapping) else type(action).__name__
+        raise ContractError(f"{who} must choose {list(seat.does)}, but gave {got}")
+    checked = {}
+    for field, space in seat.does.items():
+        try:
+            # Copied, so that an agent that reuses its buffer cannot change the state or a record.
+            checked[field] = space.check(action[field], rows).copy()
+        except ValueError as error:
+            raise ContractError(f"{who} gave a bad {field!r}: {error}") from None
+    return checked
+
+
+def spread(seat: Seat, action: Fields, places: Array, live: int) -> Fields:
+    """Widen an action from the rows where the seat moved to all live rows, blank elsewhere."""
+    if len(places) == live:
+        return action
+    whole = {field: space.blank(live) for field, space in seat.does.items()}
+    for field, values in action.items():
+        whole[field][places] = values
+    return whole
+
+
+def fields_in_play(
+    rules: Rules, state: Any, talking: bool, seat: str, action: Fields, places: Array, live: int
+) -> dict[str, Array]:
+    """For each action field, mark the live rows where it has an effect."""
+    moved = np.zeros(live, bool)
+    if not len(places):
+        return dict.fromkeys(action, moved)
+    moved[places] = True
+    spoken_first = rules.spoken_first[seat]
+    counts = {
+        field: moved if (field in spoken_first) == talking else np.zeros(live, bool)
+        for field in action
+    }
+    for field, mask in rules.game.in_play(state, seat, action).items():
+        counts[field] = counts[field] & mask
+    for switch, field in rules.switches[seat].items():
+        counts[switch] = counts[field]
+        if field in rules.routed[seat].talk:
+            counts[field] = counts[field] & (action[switch] == 1)
+    return counts

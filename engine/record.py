@@ -1,0 +1,94 @@
+"""Match records: everything that happened, as plain arrays."""
+
+from collections.abc import Iterable, Mapping
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields, state_fields, under
+from cheaptalk.engine.channels import Link
+from cheaptalk.engine.match import Step
+from cheaptalk.engine.rules import Rules
+
+
+@attrs.frozen(eq=False)
+class Record:
+    """A table with one line for each step of each episode, in order of episode and then step.
+
+    `columns` holds, blank or false wherever a seat did not move or a link was not used:
+
+    - `episode`, `step`, `duration`, `ended`, `cut_off`
+    - `own_rewards` and `rewards`: by seat, before and after sharing
+    - `state/<field>` and `next_state/<field>`
+    - `moved/<seat>`, `view/<seat>/<field>`, `action/<seat>/<field>`, `in_play/<seat>/<field>`
+    - `spoke/<link>`, `sent/<link>`, `received/<link>`, with links as `<channel>/<sender>/<receiver>`
+    """
+
+    columns: Mapping[str, Array]
+
+    @classmethod
+    def of(cls, rules: Rules, steps: Iterable[Step]) -> "Record":
+        """Record a match in which each row plays one episode."""
+        lines = [_lines(rules, step, index) for index, step in enumerate(steps)]
+        order = np.concatenate([line["episode"] for line in lines]).argsort(kind="stable")
+        return cls({name: np.concatenate([line[name] for line in lines])[order] for name in lines[0]})
+
+    def __len__(self) -> int:
+        return len(self["episode"])
+
+    def __getitem__(self, column: str) -> Array:
+        return self.columns[column]
+
+    @property
+    def episodes(self) -> int:
+        return len(np.unique(self["episode"]))
+
+    def where(self, lines: Array) -> "Record":
+        """Return the chosen lines alone."""
+        return Record({name: values[lines] for name, values in self.columns.items()})
+
+    def episode(self, index: int) -> "Record":
+        return self.where(self["episode"] == index)
+
+    def fields(self, *path: str) -> Fields:
+        """Return the columns under a prefix, such as `fields("view", "guesser")`."""
+        return under(self.columns, *path)
+
+    def messages(self, link: Link) -> tuple[Array, Array, Array]:
+        """Return where a link was used, what was sent and what was received."""
+        return self[f"spoke/{link.key}"], self[f"sent/{link.key}"], self[f"received/{link.key}"]
+
+
+def _lines(rules: Rules, step: Step, index: int) -> dict[str, Array]:
+    live = len(step.rows)
+    lines = {
+        "episode": step.rows,
+        "step": np.full(live, index),
+        "duration": np.full(live, step.duration),
+        "ended": step.ended,
+        "cut_off": step.cut_off,
+        "own_rewards": step.own_rewards.astype(float),
+        "rewards": step.rewards,
+    }
+    lines |= {f"state/{name}": values for name, values in state_fields(step.state).items()}
+    lines |= {f"next_state/{name}": values for name, values in state_fields(step.next_state).items()}
+    for name, seat in rules.seats.items():
+        lines[f"moved/{name}"] = np.zeros(live, bool)
+        lines |= {f"view/{name}/{field}": space.blank(live) for field, space in seat.sees.items()}
+        lines |= {f"action/{name}/{field}": space.blank(live) for field, space in seat.does.items()}
+        lines |= {f"in_play/{name}/{field}": np.zeros(live, bool) for field in seat.does}
+    for link in rules.links:
+        lines[f"spoke/{link.key}"] = np.zeros(live, bool)
+        lines |= {f"{end}/{link.key}": link.space.blank(live) for end in ("sent", "received")}
+    for name, move in step.moves.items():
+        places = step.rows.searchsorted(move.rows)
+        lines[f"moved/{name}"][places] = True
+        for kind, fields in {"view": move.view, "action": move.action, "in_play": move.in_play}.items():
+            for field, values in fields.items():
+                lines[f"{kind}/{name}/{field}"][places] = values
+    for message in step.messages:
+        places, key = step.rows.searchsorted(message.rows), message.link.key
+        lines[f"spoke/{key}"][places] = True
+        lines[f"sent/{key}"][places] = message.sent
+        lines[f"received/{key}"][places] = message.received
+    return lines

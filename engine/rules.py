@@ -1,0 +1,161 @@
+"""A game together with a scenario's channel settings, hidden fields and reward sharing."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array
+from cheaptalk.engine.channels import SEND, ChannelSettings, Link
+from cheaptalk.engine.errors import ContractError, OptionError, unknown
+from cheaptalk.engine.game import Channel, Game, Outcome, Seat
+from cheaptalk.engine.sharing import Sharing, sharing_weights
+from cheaptalk.engine.spaces import Discrete
+
+PHASE = "phase"
+"""The field that tells a round of talk from a move, in games that have such rounds."""
+TALKING, MOVING = 0, 1
+
+
+class Rules:
+    """Everything about a match but its agents and its seed. Checked once, when it is made."""
+
+    def __init__(
+        self,
+        game: Game[Any],
+        channels: Mapping[str, ChannelSettings] | None = None,
+        hidden: Mapping[str, Collection[str]] | None = None,
+        sharing: Sharing = 0.0,
+    ) -> None:
+        self.game = game
+        self.max_steps = game.max_steps or game.default_max_steps
+        self.declared = {seat.name: seat for seat in game.seats}
+        """The seats as the game declares them."""
+        self.weights = sharing_weights(sharing, len(self.declared))
+        self.channels = _settle(game.channels, channels or {})
+        self.links = tuple(link for channel in game.channels for link in self._links(channel))
+        self.has_talk_round = any(
+            link.channel.before_moves and link.settings.open for link in self.links
+        )
+        self.hidden = hidden or {}
+        for name in self.hidden:
+            if name not in self.declared:
+                raise OptionError(unknown("seat", name, self.declared), "observations", name)
+        self.routed = {name: self._route(seat) for name, seat in self.declared.items()}
+        """The seats with their messages and hidden fields, before `Game.perceive`."""
+        self.seats = {name: game.perceived(seat) for name, seat in self.routed.items()}
+        """The seats as agents know them."""
+        self.binding = {
+            name: [field for field in seat.does if field not in self.routed[name].talk]
+            for name, seat in self.declared.items()
+        }
+        """By seat, the action fields that the game's `step` gets."""
+        self.spoken_first: dict[str, set[str]] = {name: set() for name in self.seats}
+        """By seat, the action fields that belong to the round of talk."""
+        self.switches: dict[str, dict[str, str]] = {name: {} for name in self.seats}
+        """By seat, the fields that choose silence, each with the chosen field that it silences."""
+        for link in self.links:
+            if link.channel.before_moves:
+                self.spoken_first[link.sender].add(link.channel.field)
+            if link.switch and not link.observed:
+                self.switches[link.sender][link.switch] = link.channel.field
+
+    def movers(self, state: Any, live: int, talking: bool) -> dict[str, Array]:
+        """For each seat, list the places among the live rows where it moves."""
+        mask = self.game.movers(state)
+        if mask is None:
+            places = dict.fromkeys(self.seats, np.arange(live))
+        else:
+            _expect("movers", mask, (live, len(self.seats)), "b")
+            places = {name: mask[:, index].nonzero()[0] for index, name in enumerate(self.seats)}
+        if talking:
+            return {name: at if self.spoken_first[name] else at[:0] for name, at in places.items()}
+        return places
+
+    def check_outcome(self, outcome: Outcome[Any], live: int) -> None:
+        """Refuse shapes that would broadcast into wrong rewards."""
+        _expect("ended", outcome.ended, (live,), "b")
+        if outcome.own is not None:
+            _expect("own rewards", outcome.own, (live, len(self.seats)), "fiub")
+        if outcome.common is not None:
+            _expect("common rewards", outcome.common, (live,), "fiub")
+
+    def _links(self, channel: Channel) -> Iterator[Link]:
+        settings = self.channels[channel.name]
+        for name in (*channel.senders, *channel.receivers):
+            if name not in self.declared:
+                problem = unknown("seat", name, self.declared)
+                raise ContractError(f"the game's channel {channel.name!r} names an {problem}")
+        for receiver in channel.receivers:
+            senders = [self.declared[name] for name in channel.senders if name != receiver]
+            for sender in senders:
+                fields = {**sender.sees, **sender.does}
+                if channel.field not in fields:
+                    problem = unknown("field", channel.field, fields)
+                    raise ContractError(f"the game's channel {channel.name!r} carries an {problem}")
+                heard_as = channel.name + (f"_from_{sender.name}" if len(senders) > 1 else "")
+                observed = channel.field not in sender.does
+                space = fields[channel.field]
+                link = Link(channel, settings, sender.name, receiver, space, heard_as, observed)
+                _check_settings(link)
+                yield link
+
+    def _route(self, seat: Seat) -> Seat:
+        sees, does = dict(seat.sees), dict(seat.does)
+        hidden = self.hidden.get(seat.name, ())
+        blank, talk = set(hidden), dict[str, bool]()
+        for link in self.links:
+            if link.receiver == seat.name:
+                if link.heard_as in sees:
+                    raise ContractError(f"{seat.name} has a field and a channel {link.heard_as!r}")
+                sees[link.heard_as] = link.space
+                if not link.settings.open:
+                    blank.add(link.heard_as)
+            if link.sender == seat.name:
+                if link.switch:
+                    does[link.switch] = SEND
+                if not link.observed and not link.channel.binding:
+                    hears = link.heard_as not in self.hidden.get(link.receiver, ())
+                    heard = bool(link.settings.open) and hears
+                    talk[link.channel.field] = talk.get(link.channel.field, False) or heard
+        if any(link.channel.before_moves for link in self.links):
+            sees[PHASE] = Discrete(2, labels=("talk", "move"))
+            if not self.has_talk_round:
+                blank.add(PHASE)
+        for index, field in enumerate(hidden):
+            if field not in sees:
+                path = ("observations", seat.name, "hide")
+                raise OptionError(unknown("field", field, sees), *path, index)
+        return attrs.evolve(seat, sees=sees, does=does, blank=frozenset(blank), talk=talk)
+
+
+def _settle(
+    channels: tuple[Channel, ...], given: Mapping[str, ChannelSettings]
+) -> dict[str, ChannelSettings]:
+    """Give every channel its settings, with the game's word on whether it is open."""
+    settled = {}
+    for channel in channels:
+        settings = given.get(channel.name, ChannelSettings())
+        is_open = channel.open if settings.open is None else settings.open
+        settled[channel.name] = attrs.evolve(settings, open=is_open)
+    for name in given:
+        if name not in settled:
+            raise OptionError(unknown("channel", name, settled), "channels", name)
+    return settled
+
+
+def _check_settings(link: Link) -> None:
+    space, path = link.space, ("channels", link.channel.name)
+    if isinstance(space, Discrete) and link.settings.noise > 1:
+        problem = f"noise on symbols is a chance, at most 1, not {link.settings.noise}"
+        raise OptionError(problem, *path, "noise")
+    if link.settings.scramble and (space.size if isinstance(space, Discrete) else space.length) < 2:
+        raise OptionError("this channel has nothing to permute", *path, "scramble")
+
+
+def _expect(what: str, values: object, shape: tuple[int, ...], kinds: str) -> None:
+    if not isinstance(values, np.ndarray) or values.shape != shape or values.dtype.kind not in kinds:
+        wanted = "booleans" if kinds == "b" else "numbers"
+        got = f"{np.asarray(values).dtype} of shape {np.shape(np.asarray(values))}"
+        raise ContractError(f"the game's {what} must be {wanted} of shape {shape}, not {got}")

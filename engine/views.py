@@ -1,0 +1,56 @@
+"""Observation filtering: from a state and the mail to what an agent is shown."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine.arrays import Array, Fields, read_only
+from cheaptalk.engine.errors import ContractError
+from cheaptalk.engine.mail import Mail
+from cheaptalk.engine.rules import MOVING, PHASE, TALKING, Rules
+
+
+@attrs.define
+class Prompt:
+    """A seat's view of some rows of a match. Its arrays are read-only."""
+
+    rows: Array
+    view: Fields
+
+
+class Viewer:
+    """Builds the views of one moment. Making it sends on what the senders see."""
+
+    def __init__(self, rules: Rules, state: Any, rows: Array, mail: Mail, talking: bool) -> None:
+        self._rules, self._state, self._rows = rules, state, rows
+        self._mail, self._talking = mail, talking
+        self._seen = {seat: self._observe(seat) for seat in mail.observers}
+        self.sightings = mail.send_observed(rows, self._seen)
+
+    def prompt(self, name: str, places: Array | None = None) -> Prompt:
+        """Return a seat's view of all live rows, or of those at the given places among them."""
+        seat, rows = self._rules.routed[name], self._rows
+        arrived = {**(self._seen.get(name) or self._observe(name)), **self._mail.heard_by(name)}
+        if self._rules.has_talk_round:
+            arrived[PHASE] = np.full(len(rows), TALKING if self._talking else MOVING)
+        if places is not None and len(places) < len(rows):
+            rows = rows[places]
+            arrived = {field: values.take(places, axis=0) for field, values in arrived.items()}
+        view = {
+            field: space.blank(len(rows)) if field in seat.blank else arrived[field]
+            for field, space in seat.sees.items()
+        }
+        perceived = self._rules.game.perceive(seat, view)
+        return Prompt(rows, {field: read_only(values) for field, values in perceived.items()})
+
+    def _observe(self, name: str) -> Fields:
+        declared, rows = self._rules.declared[name].sees, len(self._rows)
+        seen = self._rules.game.observe(self._state, name)
+        if seen.keys() != declared.keys():
+            raise ContractError(f"the game shows {name} {list(seen)}, not {list(declared)}")
+        hidden = self._rules.routed[name].blank
+        return {
+            field: declared[field].blank(rows) if field in hidden else values
+            for field, values in seen.items()
+        }

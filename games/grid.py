@@ -1,0 +1,51 @@
+"""A square, walled grid whose cells are numbered row by row, with look-up tables for speed."""
+
+import numpy as np
+
+from cheaptalk.engine import Array, Discrete
+
+MOVES = Discrete(4, labels=("up", "down", "left", "right"))
+
+
+class Grid:
+    """An *offset* is the way from one cell to another, as an index into the tables here."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        y, x = np.divmod(np.arange(size * size), size)
+        up, down = np.maximum(y - 1, 0), np.minimum(y + 1, size - 1)
+        left, right = np.maximum(x - 1, 0), np.minimum(x + 1, size - 1)
+        self._next = np.stack([up * size + x, down * size + x, y * size + left, y * size + right], 1)
+        # With rows this wide, the difference of two cells tells the offset between them.
+        span = 2 * size - 1
+        self._wide, self._centre = y * span + x, span * span // 2
+        self.down, self.right = (axis - (size - 1) for axis in np.divmod(np.arange(span**2), span))
+        self.walk: Array = np.abs(self.down) + np.abs(self.right)
+        """By offset, the moves that it takes."""
+        self.reach: Array = np.maximum(np.abs(self.down), np.abs(self.right))
+        """By offset, the depth of the smallest square that holds it."""
+
+    def move(self, cells: Array, moves: Array) -> Array:
+        """A move into the wall stays put."""
+        return self._next.take(cells * MOVES.size + moves)
+
+    def offset(self, start: Array, end: Array) -> Array:
+        return np.asarray(self._wide.take(end) - self._wide.take(start) + self._centre)
+
+    def cell_labels(self) -> tuple[str, ...]:
+        return tuple(f"({x},{y})" for y in range(self.size) for x in range(self.size))
+
+
+class Window:
+    """The offsets within a square of some depth, as symbols. The last symbol is "nothing"."""
+
+    def __init__(self, grid: Grid, depth: int) -> None:
+        inside = (grid.reach <= depth).nonzero()[0]
+        self.nothing = len(inside)
+        self.offsets = inside
+        """By symbol, its offset."""
+        self.symbols = np.full(len(grid.reach), self.nothing)
+        """By offset, its symbol."""
+        self.symbols[inside] = np.arange(len(inside))
+        labels = (f"({grid.right[offset]:+},{grid.down[offset]:+})" for offset in inside)
+        self.space = Discrete(len(inside) + 1, labels=(*labels, "nothing"))

@@ -1,0 +1,48 @@
+"""Registers the built-in games, agents and learners."""
+
+from typing import Any
+
+from cheaptalk.agents import strategies
+from cheaptalk.agents.neural.agents import EncoderDecoder, ReinforceLstm, ReinforceMlp
+from cheaptalk.agents.neural.learner import Reinforce
+from cheaptalk.agents.q_learning import QLearning
+from cheaptalk.agents.tabular import QLearner
+from cheaptalk.agents.uniform import Random
+from cheaptalk.engine import Agent, Game, Learner
+from cheaptalk.games.hunter_prey import HunterPrey
+from cheaptalk.games.negotiation import Negotiation
+from cheaptalk.games.prisoners_dilemma import PrisonersDilemma
+from cheaptalk.games.sequence_guess import SequenceGuess
+from cheaptalk.plugins.hooks import hookimpl
+
+
+@hookimpl
+def cheaptalk_games() -> dict[str, type[Game[Any]]]:
+    return {
+        "sequence_guess": SequenceGuess,
+        "negotiation": Negotiation,
+        "prisoners_dilemma": PrisonersDilemma,
+        "hunter_prey": HunterPrey,
+    }
+
+
+@hookimpl
+def cheaptalk_agents() -> dict[str, type[Agent]]:
+    return {
+        "random": Random,
+        "q_learner": QLearner,
+        "reinforce_mlp": ReinforceMlp,
+        "reinforce_lstm": ReinforceLstm,
+        "encoder_decoder": EncoderDecoder,
+        "always_cooperate": strategies.AlwaysCooperate,
+        "always_defect": strategies.AlwaysDefect,
+        "tit_for_tat": strategies.TitForTat,
+        "grudger": strategies.Grudger,
+        "alternator": strategies.Alternator,
+        "win_stay_lose_shift": strategies.WinStayLoseShift,
+    }
+
+
+@hookimpl
+def cheaptalk_learners() -> dict[str, type[Learner]]:
+    return {"reinforce": Reinforce, "q_learning": QLearning}

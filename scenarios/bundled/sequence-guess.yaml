@@ -1,0 +1,13 @@
+description: Two networks invent a language for 27 secret sequences, in seconds
+game:
+  type: sequence_guess
+  target_length: 3
+  target_alphabet: 3
+  utterance_length: 3
+  utterance_alphabet: 3
+  turns: 5
+agents:
+  default: {type: reinforce_mlp}
+learners:
+  - type: reinforce
+train: {iterations: 600, batch: 256}

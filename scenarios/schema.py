@@ -1,0 +1,156 @@
+"""What a scenario holds."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+
+from cheaptalk.engine import Agent, ChannelSettings, Game, Learner, OptionError, Rules, option
+from cheaptalk.engine.errors import unknown
+
+DEFAULT = "default"
+MAX_ROWS = 2**22
+MAX_BYTES = 8 * 2**30
+"""The most memory that a run's tables, networks and batches may be expected to need."""
+
+
+@attrs.frozen(kw_only=True)
+class Filter:
+    hide: tuple[str, ...] = option((), "fields of the seat's view to leave blank")
+
+
+@attrs.frozen(kw_only=True)
+class Train:
+    iterations: int = option(
+        500, "batches to learn from; for tabular agents, episodes", least=0, most=10_000_000
+    )
+    batch: int = option(256, "episodes in each batch", least=1, most=MAX_ROWS)
+    replicas: int = option(
+        1, "independent copies of the learners, if all are tabular", least=1, most=MAX_ROWS
+    )
+    horizon: int | None = option(
+        None, "iterations that schedules run over (default: all of them)", least=1
+    )
+
+
+@attrs.frozen(kw_only=True)
+class Evaluate:
+    episodes: int = option(10_000, "fresh episodes of greedy play", least=1, most=100_000_000)
+    matches: int = option(8, "sample matches to record for replay", least=1, most=10_000)
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Scenario:
+    """One set-up, checked whole: a game, its channels and agents, and how to train them."""
+
+    description: str = option("", "a line about the scenario")
+    game: Game[Any] = attrs.field(metadata={"about": "the game's `type` and options"})
+    channels: Mapping[str, ChannelSettings] = attrs.field(
+        factory=dict, metadata={"about": "settings by channel"}
+    )
+    observations: Mapping[str, Filter] = attrs.field(
+        factory=dict, metadata={"about": "what to hide, by seat"}
+    )
+    reward_sharing: float | tuple[tuple[float, ...], ...] = option(
+        0.0, "how much of the others' rewards each seat gets, or a matrix by seat"
+    )
+    agents: Mapping[str, Agent] = attrs.field(
+        metadata={"about": "an agent's `type` and options by seat; `default` fills the rest"}
+    )
+    learners: tuple[Learner, ...] = option((), "default: each agent's usual learner")
+    train: Train = option(Train(), "the training budget")
+    evaluate: Evaluate = option(Evaluate(), "the final test")
+    threads: int = option(1, "for neural agents; it changes rounding, and so results", least=1, most=1024)
+
+    def __attrs_post_init__(self) -> None:
+        for seat, agent in self.seated.items():
+            try:
+                agent.check(self.rules.seats[seat])
+            except OptionError as error:
+                problem = f"this agent cannot fill seat {seat!r}: {error.problem}"
+                raise OptionError(problem, *self.agent_path(seat), *error.path) from None
+        self._check_memory()
+
+    @cached_property
+    def rules(self) -> Rules:
+        hidden = {seat: shown.hide for seat, shown in self.observations.items()}
+        return Rules(self.game, self.channels, hidden, self.reward_sharing)
+
+    @cached_property
+    def seated(self) -> dict[str, Agent]:
+        """The agent in each seat."""
+        seats = self.rules.seats
+        for name in self.agents:
+            if name != DEFAULT and name not in seats:
+                raise OptionError(unknown("seat", name, [*seats, DEFAULT]), "agents", name)
+        for name in seats:
+            if name not in self.agents and DEFAULT not in self.agents:
+                raise OptionError(f"seat {name!r} has no agent; name it, or add a `default`", "agents")
+        return {name: self.agents[name if name in self.agents else DEFAULT] for name in seats}
+
+    def agent_path(self, seat: str) -> tuple[str, str]:
+        return "agents", seat if seat in self.agents else DEFAULT
+
+    @cached_property
+    def lessons(self) -> list[tuple[Learner, tuple[str, ...]]]:
+        """Each learner that has seats to train, with those seats."""
+        teachers: dict[str, int] = {}
+        for index, learner in enumerate(self.learners):
+            for seat in learner.seats or ():
+                path = ("learners", index, "seats")
+                if seat not in self.seated:
+                    raise OptionError(unknown("seat", seat, self.seated), *path)
+                if seat in teachers:
+                    raise OptionError(f"seat {seat!r} already has a learner", *path)
+                if not learner.can_train(self.seated[seat]):
+                    raise OptionError(f"this learner cannot train the agent in seat {seat!r}", *path)
+                teachers[seat] = index
+        for index, learner in enumerate(self.learners):
+            for seat, agent in self.seated.items():
+                if learner.seats is None and learner.can_train(agent):
+                    teachers.setdefault(seat, index)
+        return [
+            (learner, seats)
+            for index, learner in enumerate(self.learners)
+            if (seats := tuple(seat for seat in self.seated if teachers.get(seat) == index))
+        ]
+
+    @property
+    def learning_seats(self) -> list[str]:
+        return [seat for _, seats in self.lessons for seat in seats]
+
+    @property
+    def iterations(self) -> int:
+        """How many iterations a run trains for: none, if nobody learns."""
+        return self.train.iterations if self.lessons else 0
+
+    @property
+    def in_replicas(self) -> bool:
+        """Whether all learning is per step, so that each row can go at its own pace."""
+        return all(learner.per_step for learner, _ in self.lessons)
+
+    @property
+    def rows(self) -> int:
+        """How many episodes training plays side by side."""
+        return self.train.replicas if self.in_replicas else self.train.batch
+
+    def _check_memory(self) -> None:
+        needs = {
+            seat: agent.bytes_needed(self.rules.seats[seat], self.rows)
+            for seat, agent in self.seated.items()
+        }
+        fields = sum(
+            space.length
+            for seat in self.rules.seats.values()
+            for space in (*seat.sees.values(), *seat.does.values())
+        )
+        total = sum(needs.values()) + 64 * fields * self.rows
+        if total > MAX_BYTES:
+            seat, knob = max(needs, key=needs.__getitem__), "replicas" if self.in_replicas else "batch"
+            amount = f"about {total / 2**30:,.0f} GiB" if total < 2**60 else "over a billion GiB"
+            problem = (
+                f"the run would need {amount}, and the limit is {MAX_BYTES // 2**30} GiB; "
+                f"lower train.{knob}, or the size of the game or of the agent in seat {seat!r}"
+            )
+            raise OptionError(problem, *self.agent_path(seat))

@@ -1,0 +1,55 @@
+"""The `sweep` section: settings to cross, and named conditions."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator
+
+import attrs
+
+from cheaptalk.scenarios.document import Node
+
+MAX_CONDITIONS = 1000
+NAMED = "conditions"
+NAME_KEY = "condition"
+
+
+@attrs.frozen
+class Variant:
+    """One point of a sweep."""
+
+    name: str | None
+    named: dict[str, Node]
+    """The settings of its named condition, by path."""
+    crossed: dict[str, Node]
+
+    @property
+    def label(self) -> str:
+        settings = [f"{path}={node.flow()}" for path, node in self.crossed.items()]
+        return ", ".join([self.name, *settings] if self.name else settings)
+
+
+def variants(sweep: Node, pinned: Collection[str]) -> Iterator[Variant]:
+    """Cross the sweep's lists and its named conditions. Pinned paths are left as they are."""
+    entries = sweep.entries(["sweep"])
+    conditions = entries.pop(NAMED, Node(None, "")).entries(["sweep", NAMED])
+    named: dict[str | None, dict[str, Node]] = {
+        name: {
+            path: value
+            for path, value in node.entries(["sweep", NAMED, name]).items()
+            if path not in pinned
+        }
+        for name, node in conditions.items()
+    }
+    axes = {path: node.items(["sweep", path]) for path, node in entries.items() if path not in pinned}
+    for path, values in axes.items():
+        if not values:
+            raise entries[path].error("list at least one value", ["sweep", path])
+        if len({value.flow() for value in values}) < len(values):
+            hint = "a value is listed twice (decimals take a point, not a comma)"
+            raise entries[path].error(hint, ["sweep", path])
+    size = max(len(named), 1) * math.prod(map(len, axes.values()))
+    if size > MAX_CONDITIONS:
+        raise sweep.error(f"{size:,} conditions are past the limit of {MAX_CONDITIONS:,}", ["sweep"])
+    for name, settings in (named or {None: {}}).items():
+        for values in itertools.product(*axes.values()):
+            yield Variant(name, settings, dict(zip(axes, values, strict=True)))
