@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from cheaptalk.agents.indexing import Numbering, continuous_fields
+from cheaptalk.agents.sampling import draw
 from cheaptalk.engine import (
     Agent, Array, Fields, OptionError, Policy, Schedule, Seat, Setup, Turn, option, value_at,
 )
@@ -58,7 +59,7 @@ class QTable(Policy):
 
     def act(self, turn: Turn) -> Fields:
         entries = self.entries(turn.rows, turn.view)
-        choices = _draw(self._preferences(self.values.take(entries, axis=1), turn), turn.rng)
+        choices = draw(self._preferences(self.values.take(entries, axis=1), turn), turn.rng)
         turn.notes = choices * self.values.shape[1] + entries
         return {
             name: self._actions[name].take(choices, axis=0)
@@ -85,10 +86,3 @@ class QTable(Policy):
         self.replicas = len(weights["values"])
         shape = (self.replicas * self._views.size, len(self.values))
         self.values = weights["values"].reshape(shape).T.copy()
-
-
-def _draw(weights: Array, rng: np.random.Generator) -> Array:
-    """Draw an index along the first axis for each column. Overwrites `weights`."""
-    for action in range(1, len(weights)):
-        weights[action] += weights[action - 1]
-    return np.asarray((weights[:-1] <= rng.random(weights.shape[1]) * weights[-1]).sum(axis=0))

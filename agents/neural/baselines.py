@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from cheaptalk.agents.neural.encoding import encode_flat, flat_size
 from cheaptalk.agents.neural.experience import Experience
-from cheaptalk.agents.neural.layers import Dense, Lstm, State, floats, pick
+from cheaptalk.agents.neural.layers import Dense, floats, pick
+from cheaptalk.agents.neural.lstm import Lstm, State
 from cheaptalk.engine import Array, Seat
 
 
@@ -110,7 +111,7 @@ class Critic(Baseline):
         place = (counts.cumsum() - counts)[depth] + rank[rows]
         places = np.split(place, np.cumsum([len(seat.rows) for seat in batch])[:-1])
 
-        inputs = np.zeros((len(rows), self.lstm.input_weight.shape[1]), np.float32)
+        inputs = np.zeros((len(rows), len(self.lstm.input_weight) - 1), np.float32)
         for seat, at, start in zip(batch, places, self._starts, strict=True):
             if len(at):
                 sees = seat.pupil.seat.sees
@@ -120,7 +121,7 @@ class Critic(Baseline):
 
         state: State | None = None
         outputs = []
-        for wave in floats(inputs, self.lstm.bias).split_with_sizes(counts.tolist()):
+        for wave in floats(inputs, self.output.bias).split_with_sizes(counts.tolist()):
             if state and len(state.hidden) > len(wave):
                 state = State(state.hidden[: len(wave)], state.cell[: len(wave)])
             after: State = self.lstm(wave, state)

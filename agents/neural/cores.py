@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from cheaptalk.agents.neural.encoding import encode_flat, flat_size
-from cheaptalk.agents.neural.layers import Dense, Lstm, State, floats
+from cheaptalk.agents.neural.layers import Dense, floats
+from cheaptalk.agents.neural.lstm import Lstm, State
 from cheaptalk.engine import Fields, Space
 
 
@@ -26,7 +27,7 @@ class Ports:
 
 
 class Core(nn.Module):
-    """Maps views, and a state if it `remembers`, to each head's parameters and a new state."""
+    """Maps views, and a state if it `remembers`, to all heads' parameters and a new state."""
 
     remembers = False
 
@@ -36,7 +37,7 @@ class Core(nn.Module):
 
     def forward(
         self, view: Fields, rows: int, state: State | None
-    ) -> tuple[dict[str, Tensor], State | None]:
+    ) -> tuple[Tensor, State | None]:
         raise NotImplementedError
 
 
@@ -45,17 +46,11 @@ class FlatCore(Core):
 
     def __init__(self, ports: Ports, last_width: int) -> None:
         super().__init__(ports)
-        self._sizes = [math.prod(shape) for shape in ports.outputs.values()]
-        self.output = Dense(last_width, sum(self._sizes), ports.rng)
+        self.output = Dense(last_width, sum(map(math.prod, ports.outputs.values())), ports.rng)
 
     def _inputs(self, view: Fields, rows: int) -> Tensor:
         inputs = encode_flat(self.ports.sees, view, rows, self.ports.scale_inputs)
         return floats(inputs, self.output.weight)
-
-    def _outputs(self, hidden: Tensor) -> dict[str, Tensor]:
-        parts = self.output(hidden).split(self._sizes, dim=1)
-        shapes = zip(self.ports.outputs.items(), parts, strict=True)
-        return {name: part.unflatten(1, shape) for (name, shape), part in shapes}
 
 
 class FeedForward(FlatCore):
@@ -71,8 +66,8 @@ class FeedForward(FlatCore):
 
     def forward(
         self, view: Fields, rows: int, state: State | None
-    ) -> tuple[dict[str, Tensor], State | None]:
-        return self._outputs(self.hidden(self._inputs(view, rows))), None
+    ) -> tuple[Tensor, State | None]:
+        return self.output(self.hidden(self._inputs(view, rows))), None
 
 
 class Recurrent(FlatCore):
@@ -85,6 +80,6 @@ class Recurrent(FlatCore):
 
     def forward(
         self, view: Fields, rows: int, state: State | None
-    ) -> tuple[dict[str, Tensor], State | None]:
+    ) -> tuple[Tensor, State | None]:
         after: State = self.lstm(self._inputs(view, rows), state)
-        return self._outputs(torch.nn.functional.leaky_relu_(self.hidden(after.hidden))), after
+        return self.output(torch.nn.functional.leaky_relu_(self.hidden(after.hidden))), after

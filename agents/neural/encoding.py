@@ -9,16 +9,15 @@ from cheaptalk.agents.neural.agents import numbers_per_position
 from cheaptalk.engine import BLANK, Array, Discrete, Fields, Space
 
 
-def encode(space: Space, values: Array, scale: bool) -> Array:
-    """Return inputs by row and position: one-hot symbols, or numbers."""
-    values = values.reshape(len(values), space.length, 1)
+def encode(space: Space, values: Array, scale: bool, out: Array) -> None:
+    """Write one-hot symbols, or numbers, into an array of zeros by row, position and input."""
+    values = values.reshape(len(values), space.length)
     if isinstance(space, Discrete):
-        inputs = np.zeros((values.size, space.size), np.float32)
-        inputs[np.arange(values.size), values.ravel()] = values.ravel() != BLANK
-        return inputs.reshape(len(values), space.length, space.size)
+        out[np.arange(len(values))[:, None], np.arange(space.length), values] = values != BLANK
+        return
     if scale:
         values = (values - (space.low + space.high) / 2) * (math.sqrt(12) / (space.high - space.low))
-    return np.where(np.isnan(values), 0, values).astype(np.float32)
+    out[:, :, 0] = np.where(np.isnan(values), 0, values)
 
 
 def flat_size(spaces: Mapping[str, Space]) -> int:
@@ -27,5 +26,8 @@ def flat_size(spaces: Mapping[str, Space]) -> int:
 
 def encode_flat(spaces: Mapping[str, Space], view: Fields, rows: int, scale: bool) -> Array:
     """Return all the fields' inputs side by side."""
-    parts = [encode(space, view[name], scale).reshape(rows, -1) for name, space in spaces.items()]
-    return np.concatenate([np.empty((rows, 0), np.float32), *parts], axis=1)
+    inputs, end = np.zeros((rows, flat_size(spaces)), np.float32), 0
+    for name, space in spaces.items():
+        start, end = end, end + space.length * numbers_per_position(space)
+        encode(space, view[name], scale, inputs[:, start:end].reshape(rows, space.length, -1))
+    return inputs

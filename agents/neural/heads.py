@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from cheaptalk.agents.neural.layers import floats, pick
+from cheaptalk.agents.sampling import draw
 from cheaptalk.engine import Array, Box, Discrete
 
 SMALLEST_SCALE = 1e-4
@@ -29,14 +30,12 @@ class SymbolHead:
     def shape(self) -> tuple[int, int]:
         return self.space.length, self.space.size
 
-    def draw(self, logits: Tensor, sources: Array, rng: np.random.Generator | None) -> Array:
+    def draw(self, logits: Array, sources: Array, rng: np.random.Generator | None) -> Array:
         """Sample symbols, or without a generator take the likeliest."""
         if rng is None:
-            return logits.argmax(2).numpy(force=True)[sources]
-        # Symbols first: numpy is slow along a short last axis.
-        below = logits.permute(2, 0, 1).softmax(0).cumsum(0)[:-1].numpy(force=True)
-        chance = rng.random((len(sources), self.space.length), np.float32)
-        return np.asarray((below.take(sources, axis=1) <= chance).sum(axis=0))
+            return np.asarray(logits.argmax(axis=2).take(sources, axis=0))
+        logits = logits.transpose(2, 0, 1).copy()
+        return draw(np.exp(logits - logits.max(axis=0)).take(sources, axis=1), rng)
 
     def action(self, draws: Array) -> Array:
         return draws.reshape(len(draws), *self.space.shape)
@@ -72,12 +71,19 @@ class NumberHead:
         mean, *scale = parameters.unbind(2)
         if self.noise:
             return mean, torch.full_like(mean, self.noise)
-        return mean, scale[0].contiguous().sigmoid().clamp_min(SMALLEST_SCALE)
+        return mean, self._scale(scale[0].contiguous())
 
-    def draw(self, parameters: Tensor, sources: Array, rng: np.random.Generator | None) -> Array:
+    def draw(self, parameters: Array, sources: Array, rng: np.random.Generator | None) -> Array:
         """Sample values before squashing, or without a generator take the mean."""
-        mean, scale = (x.numpy(force=True).take(sources, axis=0) for x in self.normal(parameters))
-        return mean if rng is None else mean + scale * rng.standard_normal(mean.shape, np.float32)
+        parameters = parameters.take(sources, axis=0)
+        mean = parameters[:, :, 0]
+        if rng is None:
+            return mean
+        scale = self.noise or self._scale(torch.from_numpy(parameters[:, :, 1].copy())).numpy()
+        return np.asarray(mean + scale * rng.standard_normal(mean.shape, np.float32))
+
+    def _scale(self, parameter: Tensor) -> Tensor:
+        return parameter.sigmoid().clamp_min(SMALLEST_SCALE)
 
     def centred(self, draws: Tensor) -> Tensor:
         """Squash values into (-1, 1), which stands for the box."""

@@ -1,13 +1,18 @@
-"""Losses, as pure functions. The signalling losses each cover one turn of one speaker.
+"""Losses, as pure functions. The signalling losses each cover one speaker.
 
-`chances` are by input, position and symbol, and `shares` give each input's share of the episodes.
-`utterances` are by episode and component, in (-1, 1).
+`chances` are one turn's, by input, position and symbol, and `shares` give each input's share of
+the episodes. `utterances` are by episode and component, in (-1, 1), one turn after another, and
+`sizes` count the episodes in each turn.
 """
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
+
+from cheaptalk.agents.neural.layers import floats, pick
+from cheaptalk.engine import Array
 
 EPSILON = 1e-7
 
@@ -48,22 +53,32 @@ def pair_signalling(chances: Tensor, shares: Tensor) -> Tensor:
     return -entropies.triu(1).sum() / math.comb(positions, 2)
 
 
-def spread_signalling(utterances: Tensor) -> Tensor:
-    """Villanger's (2022) bias for continuous talk, equations 3.6-3.9. It needs two episodes.
+def spread_signalling(utterances: Tensor, sizes: Array) -> Tensor:
+    """Villanger's (2022) bias for continuous talk, equations 3.6-3.9, summed over turns.
 
-    Episodes are independent, so the two halves of the batch are a random split.
+    Episodes are independent, so neighbours make the random pairs. A lone episode adds nothing.
     """
-    episodes, half = len(utterances), len(utterances) // 2
-    gaps = (utterances[:half] - utterances[half : 2 * half]) * (episodes / 2)
-    distance = torch.linalg.vector_norm(gaps, dim=1).mean()
-    walls = (1 / (1 - utterances + EPSILON) + 1 / (1 + utterances + EPSILON)).mean()
-    return torch.reciprocal(distance + EPSILON) + 0.001 * walls
+    turns = np.repeat(np.arange(len(sizes)), sizes)
+    place = np.arange(len(turns)) - (sizes.cumsum() - sizes)[turns]
+    second, paired = (place % 2).nonzero()[0], sizes > 1
+    gaps = torch.linalg.vector_norm(pick(utterances, second) - pick(utterances, second - 1), dim=1)
+    scale = floats(sizes / 2 / np.maximum(sizes // 2, 1), gaps)
+    distances = _sum_by(turns[second], gaps, len(sizes)) * scale
+    walls = (1 + EPSILON - utterances).reciprocal() + (1 + EPSILON + utterances).reciprocal()
+    apart = pick(distances + EPSILON, paired.nonzero()[0]).reciprocal().sum()
+    return apart + 0.001 * (floats((paired / sizes)[turns], walls) @ walls).mean()
 
 
-def whiten_signalling(utterances: Tensor) -> Tensor:
-    """The squared distance from mean 0 and covariance I/3, those of uniform utterances."""
-    mean = utterances.mean(0)
-    centred = utterances - mean
-    covariance = centred.T @ centred / len(utterances)
-    uniform = torch.eye(len(mean), dtype=mean.dtype, device=mean.device) / 3
-    return mean.square().sum() + (covariance - uniform).square().sum()
+def whiten_signalling(utterances: Tensor, sizes: Array) -> Tensor:
+    """For each turn, the squared distance from mean 0 and covariance I/3, as of uniform talk."""
+    turns, size = np.repeat(np.arange(len(sizes)), sizes), utterances.shape[1]
+    weighted = utterances * floats(1 / sizes[turns, None], utterances)
+    mean = _sum_by(turns, weighted, len(sizes))
+    moments = _sum_by(turns, weighted[:, :, None] * utterances[:, None], len(sizes))
+    excess = moments - mean[:, :, None] * mean[:, None] - floats(np.eye(size) / 3, mean)
+    return mean.square().sum(1) + excess.square().sum((1, 2))
+
+
+def _sum_by(groups: Array, values: Tensor, count: int) -> Tensor:
+    index = torch.as_tensor(groups, device=values.device)
+    return values.new_zeros(count, *values.shape[1:]).index_add(0, index, values)

@@ -4,7 +4,7 @@ import attrs
 import numpy as np
 import torch
 
-from cheaptalk.agents.neural.layers import State
+from cheaptalk.agents.neural.lstm import State
 from cheaptalk.engine import Array
 
 

@@ -8,72 +8,74 @@ from torch import Tensor
 
 from cheaptalk.agents.neural import losses
 from cheaptalk.agents.neural.experience import Experience
-from cheaptalk.agents.neural.heads import Head, NumberHead, SymbolHead
+from cheaptalk.agents.neural.heads import NumberHead, SymbolHead
 from cheaptalk.agents.neural.layers import floats, pick
 from cheaptalk.agents.neural.learner import Reinforce
-from cheaptalk.agents.neural.policy import Decision
-from cheaptalk.engine import Array, value_at
+from cheaptalk.agents.neural.policy import Decision, NeuralPolicy
+from cheaptalk.engine import Array, Schedule, value_at
 
 
-class FieldLoss:
-    """The terms of the loss for one action field, over the moves in which it counted."""
+class Objective:
+    """Works on all the seat's turns at once, since each call into torch has a fixed cost."""
 
-    def __init__(self, options: Reinforce, seat: Experience, field: str, progress: float) -> None:
-        self._options, self._progress = options, progress
+    def __init__(self, options: Reinforce, seat: Experience, progress: float) -> None:
+        self._options, self._seat, self._progress = options, seat, progress
         self._episodes = len(seat.episode_returns)
-        self._is_talk = field in seat.pupil.seat.talk
-        decisions: list[Decision] = [move.notes for move in seat.moves]
-        counted = [move.in_play[field] | (not options.mask_unused) for move in seat.moves]
-        self._lines = np.concatenate(counted).nonzero()[0]
-        # A turn in which the field never counted is left out whole, with its share of the work.
-        turns = [(turn, mask) for turn, mask in zip(decisions, counted, strict=True) if mask.any()]
-        self._parameters = [turn.parameters[field] for turn, _ in turns]
-        self._sources = [turn.sources[mask] for turn, mask in turns]
-        self._draws = [turn.draws[field][mask] for turn, mask in turns]
+        self._decisions: list[Decision] = [move.notes for move in seat.moves]
+        self._inputs = [len(turn.outputs) for turn in self._decisions]
+        self._turns = np.repeat(np.arange(len(seat.moves)), [len(move.rows) for move in seat.moves])
+        starts = np.cumsum([0, *self._inputs])[self._turns]
+        self._sources = np.concatenate([turn.sources for turn in self._decisions]) + starts
 
-    def terms(self, head: Head, advantages: Array) -> Iterator[Tensor]:
-        if not self._parameters:
-            return
-        parameters, draws = torch.cat(self._parameters), np.concatenate(self._draws)
-        starts = np.cumsum([0, *map(len, self._parameters)])
-        sources = np.concatenate([at + start for at, start in zip(self._sources, starts, strict=False)])
-        weights = floats(advantages[self._lines] / self._episodes, parameters)
-        if isinstance(head, SymbolHead):
-            log_chances = head.log_chances(parameters)
-            yield losses.policy_gradient(head.log_prob(log_chances, sources, draws), weights)
-            yield from self._symbol_biases(log_chances, sources)
-        else:
-            mean, scale = head.normal(pick(parameters, sources))
-            yield losses.policy_gradient(head.log_prob(mean, scale, draws), weights)
-            if self._is_talk:
-                yield from self._number_biases(head, mean, scale, floats(draws, mean))
+    def terms(self, policy: NeuralPolicy, advantages: Array) -> Iterator[Tensor]:
+        """Yield the terms of each field, over the moves in which it counted."""
+        parameters = policy.by_head(torch.cat([turn.outputs for turn in self._decisions]))
+        seat = self._seat.pupil.seat
+        for field in seat.effective:
+            counted = np.concatenate([move.in_play[field] for move in self._seat.moves])
+            lines = (counted | (not self._options.mask_unused)).nonzero()[0]
+            if not len(lines):
+                continue
+            head, sources = policy.heads[field], self._sources[lines]
+            draws = np.concatenate([turn.draws[field] for turn in self._decisions]).take(lines, 0)
+            weights = floats(advantages[lines] / self._episodes, parameters[field])
+            speakers = np.bincount(self._turns[lines], minlength=len(self._inputs))
+            if isinstance(head, SymbolHead):
+                log_chances = head.log_chances(parameters[field])
+                yield losses.policy_gradient(head.log_prob(log_chances, sources, draws), weights)
+                counts = floats(np.bincount(sources, minlength=len(log_chances)), log_chances)
+                yield from self._entropy_bonus(log_chances, counts)
+                if field in seat.talk:
+                    yield from self._symbol_biases(log_chances.exp(), counts, speakers)
+            else:
+                mean, scale = head.normal(pick(parameters[field].contiguous(), sources))
+                yield losses.policy_gradient(head.log_prob(mean, scale, draws), weights)
+                if field in seat.talk:
+                    yield from self._number_biases(head, mean, scale, draws, speakers[speakers > 0])
 
-    def _symbol_biases(self, log_chances: Tensor, sources: Array) -> Iterator[Tensor]:
-        signalling, chances = self._options.signalling, log_chances.exp()
-        counts = floats(np.bincount(sources, minlength=len(chances)), chances)
-        if bonus := value_at(self._options.entropy, self._progress):
-            yield (counts @ (chances * log_chances).sum((1, 2))) * (bonus / self._episodes)
-        if not self._is_talk:
-            return
-        sizes = [len(parameters) for parameters in self._parameters]
-        turns = chances.split_with_sizes(sizes), counts.split_with_sizes(sizes), self._sources
-        for turn, turn_counts, speakers in zip(*turns, strict=True):
-            shares, live = turn_counts / len(speakers), len(speakers) / self._episodes
-            if weight := value_at(signalling.entropy, self._progress):
-                yield weight * losses.entropy_signalling(turn, shares)
-            if weight := value_at(signalling.pairs, self._progress):
-                yield weight * live * losses.pair_signalling(turn, shares)
+    def _weight(self, setting: float | Schedule) -> float:
+        return float(value_at(setting, self._progress))
+
+    def _entropy_bonus(self, log_chances: Tensor, counts: Tensor) -> Iterator[Tensor]:
+        if bonus := self._weight(self._options.entropy):
+            yield (counts @ (log_chances.exp() * log_chances).sum((1, 2))) * (bonus / self._episodes)
+
+    def _symbol_biases(self, chances: Tensor, counts: Tensor, speakers: Array) -> Iterator[Tensor]:
+        signalling = self._options.signalling
+        turns = chances.split_with_sizes(self._inputs), counts.split_with_sizes(self._inputs)
+        for turn, turn_counts, size in zip(*turns, speakers.tolist(), strict=True):
+            if size and (weight := self._weight(signalling.entropy)):
+                yield weight * losses.entropy_signalling(turn, turn_counts / size)
+            if size and (weight := self._weight(signalling.pairs)):
+                yield weight * size / self._episodes * losses.pair_signalling(turn, turn_counts / size)
 
     def _number_biases(
-        self, head: NumberHead, mean: Tensor, scale: Tensor, draws: Tensor
+        self, head: NumberHead, mean: Tensor, scale: Tensor, draws: Array, sizes: Array
     ) -> Iterator[Tensor]:
-        signalling, sizes = self._options.signalling, [len(at) for at in self._sources]
-        if weight := value_at(signalling.spread, self._progress):
+        if weight := self._weight(self._options.signalling.spread):
             # The very utterances that were drawn, as functions of the mean and the deviation.
-            noise = ((draws - mean) / scale).detach()
-            for turn in head.centred(mean + scale * noise).split_with_sizes(sizes):
-                if len(turn) > 1:
-                    yield weight * losses.spread_signalling(turn)
-        if weight := value_at(signalling.whiten, self._progress):
-            for turn in head.centred(mean).split_with_sizes(sizes):
-                yield weight * len(turn) / self._episodes * losses.whiten_signalling(turn)
+            noise = (floats(draws, mean) - mean.detach()) / scale.detach()
+            yield weight * losses.spread_signalling(head.centred(mean + scale * noise), sizes)
+        if weight := self._weight(self._options.signalling.whiten):
+            by_turn = losses.whiten_signalling(head.centred(mean), sizes)
+            yield by_turn @ floats(sizes * (weight / self._episodes), mean)

@@ -1,6 +1,7 @@
 """A network as a policy."""
 
-from typing import Any
+import math
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
@@ -15,13 +16,15 @@ from cheaptalk.agents.neural.layers import load_weights, weights_of
 from cheaptalk.agents.neural.memory import States
 from cheaptalk.engine import Array, CheaptalkError, Discrete, Fields, Policy, Seat, Setup, Turn
 
+Outputs = TypeVar("Outputs", Tensor, Array)
+
 
 @attrs.frozen
 class Decision:
     """What a move leaves for the trainer, which so needs no second forward pass."""
 
-    parameters: dict[str, Tensor]
-    """Each head's, for each distinct input, with their gradients' history."""
+    outputs: Tensor
+    """All heads' parameters side by side, for each distinct input, with their gradients' history."""
     sources: Array
     """For each episode, which of the distinct inputs it had."""
     draws: dict[str, Array]
@@ -30,6 +33,8 @@ class Decision:
 class NeuralPolicy(Policy):
     def __init__(self, agent: NeuralAgent, seat: Seat, setup: Setup) -> None:
         torch.set_num_threads(setup.threads)
+        # Freeing one large block makes glibc keep freed memory, rather than fault it in each batch.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
         self.device = _device(agent.device)
         self.heads: dict[str, Head] = {
             name: SymbolHead(space)
@@ -48,16 +53,15 @@ class NeuralPolicy(Policy):
     def act(self, turn: Turn) -> Fields:
         training = turn.progress is not None
         with torch.set_grad_enabled(training):
-            parameters, sources = self.forward(turn)
+            outputs, sources = self.forward(turn)
         rng = turn.rng if training else None
-        draws = {
-            name: head.draw(parameters[name].detach(), sources, rng) for name, head in self.heads.items()
-        }
+        parameters = self.by_head(outputs.numpy(force=True))
+        draws = {name: head.draw(parameters[name], sources, rng) for name, head in self.heads.items()}
         if training:
-            turn.notes = Decision(parameters, sources, draws)
+            turn.notes = Decision(outputs, sources, draws)
         return {name: head.action(draws[name]) for name, head in self.heads.items()}
 
-    def forward(self, turn: Turn) -> tuple[dict[str, Tensor], Array]:
+    def forward(self, turn: Turn) -> tuple[Tensor, Array]:
         """Run the network once for each distinct pair of history and view, and update memory."""
         state, places = None, np.zeros(turn.episodes, int)
         if self.core.remembers:
@@ -68,10 +72,18 @@ class NeuralPolicy(Policy):
             keys = places * self._views.size + self._views.number(view, turn.episodes)
             _, first, sources = np.unique(keys, return_index=True, return_inverse=True)
             view = {name: values.take(first, axis=0) for name, values in view.items()}
-        parameters, after = self.core(view, len(first), state and state.pick(places[first]))
+        outputs, after = self.core(view, len(first), state and state.pick(places[first]))
         if after:
             turn.memory["states"] = States.of(after, sources)
-        return parameters, sources
+        return outputs, sources
+
+    def by_head(self, outputs: Outputs) -> dict[str, Outputs]:
+        """Split the core's outputs into each head's parameters, by input and position."""
+        parameters, end = {}, 0
+        for name, head in self.heads.items():
+            start, end = end, end + math.prod(head.shape)
+            parameters[name] = outputs[:, start:end].reshape(-1, *head.shape)
+        return parameters
 
     def weights(self) -> dict[str, Array]:
         return weights_of(self.core)

@@ -12,7 +12,7 @@ from cheaptalk.agents.neural.baselines import Baseline, Critic, MovingAverage
 from cheaptalk.agents.neural.experience import Experience
 from cheaptalk.agents.neural.layers import load_weights, weights_of
 from cheaptalk.agents.neural.learner import Reinforce
-from cheaptalk.agents.neural.objective import FieldLoss
+from cheaptalk.agents.neural.objective import Objective
 from cheaptalk.agents.neural.policy import NeuralPolicy
 from cheaptalk.engine import Array, Course, Fields, Step, Trainer, value_at
 from cheaptalk.engine.arrays import nested, under
@@ -66,12 +66,8 @@ class ReinforceTrainer(Trainer):
     def _terms(self, seat: Experience, advantages: Array, progress: float) -> list[Tensor]:
         if self._options.standardise:
             advantages = seat.standardised(advantages)
-        heads = self._policies[seat.pupil.seat.name].heads
-        return [
-            term
-            for field in seat.pupil.seat.effective
-            for term in FieldLoss(self._options, seat, field, progress).terms(heads[field], advantages)
-        ]
+        policy = self._policies[seat.pupil.seat.name]
+        return list(Objective(self._options, seat, progress).terms(policy, advantages))
 
     def after_batch(self, steps: Sequence[Step], progress: float) -> None:
         losses = self.losses(steps, progress)

@@ -8,7 +8,8 @@ from cheaptalk.agents.indexing import continuous_fields
 from cheaptalk.agents.neural.agents import numbers_per_position
 from cheaptalk.agents.neural.cores import Core, Ports
 from cheaptalk.agents.neural.encoding import encode, encode_flat, flat_size
-from cheaptalk.agents.neural.layers import Dense, Lstm, State, floats, gated, pick
+from cheaptalk.agents.neural.layers import Dense, floats, pick
+from cheaptalk.agents.neural.lstm import Lstm, State, gated
 from cheaptalk.engine import Array, Fields
 
 
@@ -25,32 +26,32 @@ class SequenceToSequence(Core):
 
     def forward(
         self, view: Fields, rows: int, state: State | None
-    ) -> tuple[dict[str, Tensor], State | None]:
+    ) -> tuple[Tensor, State | None]:
         singles = encode_flat(self._singles, view, rows, self.ports.scale_inputs)
-        context = torch.cat([self._summary(view, rows), floats(singles, self.decoder.bias)], dim=1)
+        context = torch.cat([self._summary(view, rows), floats(singles, self.decoder.input_weight)], dim=1)
         # The decoder gets the same input at every position, so it is projected once.
         projected, written = self.decoder.project(context), []
         for _ in range(max(length for length, _ in self.ports.outputs.values())):
             state = self.decoder.advance(projected, state)
             written.append(state.hidden)
-        heads = zip(self.ports.outputs.items(), self.outputs, strict=True)
-        outputs = {name: dense(torch.stack(written[:length], 1)) for (name, (length, _)), dense in heads}
-        return outputs, state if self.remembers else None
+        heads = zip(self.ports.outputs.values(), self.outputs, strict=True)
+        outputs = [dense(torch.stack(written[:length], 1)).flatten(1) for (length, _), dense in heads]
+        return torch.cat(outputs, dim=1), state if self.remembers else None
 
     def _summary(self, view: Fields, rows: int) -> Tensor:
         """Run the encoder once for each distinct prefix, and return every row's last output."""
         if not self._sequences:
-            return self.encoder.bias.new_zeros(rows, self.encoder.width)
+            return self.encoder.input_weight.new_zeros(rows, self.encoder.width)
         inputs = self._side_by_side(view, rows)
         state: State | None = None
         prefix = np.zeros(rows, int)
         for position in range(inputs.shape[1]):
             first, longer = self._extend(prefix, view, position)
-            read = floats(inputs[first, position], self.encoder.bias)
+            read = floats(inputs[first, position], self.encoder.input_weight)
             if state is None:
                 state = self.encoder(read, None)
             else:
-                carried = pick(state.hidden @ self.encoder.hidden_weight.T, prefix[first])
+                carried = pick(state.hidden @ self.encoder.hidden_weight, prefix[first])
                 state = gated(carried.add_(self.encoder.project(read)), pick(state.cell, prefix[first]))
             prefix = longer
         assert state is not None
@@ -59,11 +60,11 @@ class SequenceToSequence(Core):
     def _side_by_side(self, view: Fields, rows: int) -> Array:
         """Return inputs by row and position. Shorter sequences end in blanks."""
         length = max(space.length for space in self._sequences.values())
-        inputs = np.zeros((rows, length, self.encoder.input_weight.shape[1]), np.float32)
+        inputs = np.zeros((rows, length, len(self.encoder.input_weight) - 1), np.float32)
         start = 0
         for name, space in self._sequences.items():
             end = start + numbers_per_position(space)
-            inputs[:, : space.length, start:end] = encode(space, view[name], self.ports.scale_inputs)
+            encode(space, view[name], self.ports.scale_inputs, inputs[:, : space.length, start:end])
             start = end
         return inputs
 
