@@ -32,7 +32,9 @@ class Numbering:
         return numbers
 
     def values(self, numbers: Array) -> dict[str, Array]:
-        fields = {name: np.empty((len(numbers), *shape), int) for name, shape in self._shapes.items()}
+        fields = {
+            name: np.empty((len(numbers), *shape), int) for name, shape in self._shapes.items()
+        }
         for name, position, base in reversed(self._digits):
             numbers, digit = np.divmod(numbers, base)
             fields[name][:, *position] = digit - self._blanks

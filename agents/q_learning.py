@@ -8,7 +8,17 @@ import numpy as np
 
 from cheaptalk.agents.tabular import QLearner, QTable
 from cheaptalk.engine import (
-    Agent, Array, Course, Learner, Prompt, Pupil, Schedule, Step, Trainer, option, value_at,
+    Agent,
+    Array,
+    Course,
+    Learner,
+    Prompt,
+    Pupil,
+    Schedule,
+    Step,
+    Trainer,
+    option,
+    value_at,
 )
 
 NO_MOVE = -1

@@ -30,7 +30,9 @@ class Strategy(Scripted):
     def act(self, turn: Turn) -> Fields:
         if PHASE in turn.view and turn.view[PHASE][0] == TALKING:
             # A round of talk must not count as a round played.
-            turn = attrs.evolve(turn, memory={name: held.copy() for name, held in turn.memory.items()})
+            turn = attrs.evolve(
+                turn, memory={name: held.copy() for name, held in turn.memory.items()}
+            )
         move = self.defects(turn.view["my_move"], turn.view["their_move"], turn).astype(int)
         action = {"move": move}
         for name, space in turn.seat.does.items():
@@ -90,4 +92,14 @@ class WinStayLoseShift(Strategy):
     """Cooperates first, and changes its move when the other defects (Nowak & Sigmund 1993)."""
 
     def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
-        return np.not_equal(mine == DEFECT, theirs == DEFECT)
+        return np.equal(mine, DEFECT) ^ np.equal(theirs, DEFECT)
+
+
+STRATEGIES: dict[str, type[Strategy]] = {
+    "always_cooperate": AlwaysCooperate,
+    "always_defect": AlwaysDefect,
+    "tit_for_tat": TitForTat,
+    "grudger": Grudger,
+    "alternator": Alternator,
+    "win_stay_lose_shift": WinStayLoseShift,
+}

@@ -8,7 +8,17 @@ import numpy as np
 from cheaptalk.agents.indexing import Numbering, continuous_fields
 from cheaptalk.agents.sampling import draw
 from cheaptalk.engine import (
-    Agent, Array, Fields, OptionError, Policy, Schedule, Seat, Setup, Turn, option, value_at,
+    Agent,
+    Array,
+    Fields,
+    OptionError,
+    Policy,
+    Schedule,
+    Seat,
+    Setup,
+    Turn,
+    option,
+    value_at,
 )
 
 
@@ -35,7 +45,10 @@ class QLearner(Agent):
             raise OptionError(f"a table needs discrete fields, and {fields[0]!r} is continuous")
 
     def bytes_needed(self, seat: Seat, rows: int) -> int:
-        views, actions = Numbering(seat.visible, blanks=True), Numbering(seat.effective, blanks=False)
+        views, actions = (
+            Numbering(seat.visible, blanks=True),
+            Numbering(seat.effective, blanks=False),
+        )
         return 8 * rows * views.size * actions.size
 
     def build(self, seat: Seat, setup: Setup) -> "QTable":
@@ -50,12 +63,15 @@ class QTable(Policy):
         self._views = Numbering(seat.visible, blanks=True)
         actions = Numbering(seat.effective, blanks=False)
         self._actions = actions.values(np.arange(actions.size))
-        self.values = np.full((actions.size, replicas * self._views.size), agent.initial_value, float)
+        self.values = np.full(
+            (actions.size, replicas * self._views.size), agent.initial_value, float
+        )
         """By action and then entry, as numpy is much faster along a long last axis."""
 
     def entries(self, rows: Array, view: Fields) -> Array:
         """Locate each row's view in its replica's table."""
-        return rows % self.replicas * self._views.size + self._views.number(view, len(rows))
+        tables = rows % self.replicas * self._views.size
+        return np.asarray(tables + self._views.number(view, len(rows)))
 
     def act(self, turn: Turn) -> Fields:
         entries = self.entries(turn.rows, turn.view)
@@ -72,7 +88,7 @@ class QTable(Policy):
         """Weigh the actions in proportion to their chances. Tied best actions weigh the same."""
         gaps = values - values.max(axis=0)
         if turn.progress is None:
-            return np.equal(gaps, 0).astype(float)
+            return np.asarray(gaps == 0, float)
         if self._agent.exploration == "boltzmann":
             return np.asarray(np.exp(gaps / value_at(self._agent.temperature, turn.progress)))
         explores = turn.rng.random(turn.episodes) < value_at(self._agent.epsilon, turn.progress)

@@ -1,0 +1,38 @@
+"""Multi-agent games in which agents learn to cooperate and to talk.
+
+Games and agents are written against `cheaptalk.engine`.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cheaptalk.engine import CheaptalkError as CheaptalkError
+    from cheaptalk.plugins import hookimpl as hookimpl
+    from cheaptalk.runs.evaluation import evaluate as evaluate
+    from cheaptalk.runs.evaluation import record as record
+    from cheaptalk.runs.experiment import run as run
+    from cheaptalk.runs.run import Run as Run
+    from cheaptalk.runs.run import open_runs as open_runs
+    from cheaptalk.scenarios import default_registry as default_registry
+    from cheaptalk.scenarios import load as load
+
+# Imported on first use, so that importing one layer does not import those above it.
+_HOMES = {
+    "CheaptalkError": "engine",
+    "Run": "runs.run",
+    "default_registry": "scenarios",
+    "evaluate": "runs.evaluation",
+    "hookimpl": "plugins",
+    "load": "scenarios",
+    "open_runs": "runs.run",
+    "record": "runs.evaluation",
+    "run": "runs.experiment",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cheaptalk' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cheaptalk.{_HOMES[name]}"), name)

@@ -1,6 +1,16 @@
 """The batched, turn-based engine, and the interfaces that games and agents implement."""
 
-from cheaptalk.engine.agent import Agent, Course, Learner, Policy, Pupil, Scripted, Setup, Trainer, Turn
+from cheaptalk.engine.agent import (
+    Agent,
+    Course,
+    Learner,
+    Policy,
+    Pupil,
+    Scripted,
+    Setup,
+    Trainer,
+    Turn,
+)
 from cheaptalk.engine.arrays import Array, Fields
 from cheaptalk.engine.channels import ChannelSettings, Link, Message, Tampering
 from cheaptalk.engine.errors import CheaptalkError, ContractError, OptionError

@@ -52,4 +52,6 @@ def nested(groups: Mapping[str, Fields]) -> dict[str, Array]:
 def under(arrays: Fields, *path: str) -> dict[str, Array]:
     """Return one group of what `nested` merged."""
     prefix = "/".join(path) + "/"
-    return {name[len(prefix) :]: values for name, values in arrays.items() if name.startswith(prefix)}
+    return {
+        name[len(prefix) :]: values for name, values in arrays.items() if name.startswith(prefix)
+    }

@@ -99,4 +99,6 @@ class Line:
         if isinstance(space, Discrete):
             redrawn = (rng.random(values.shape) < noise) & (values != BLANK)
             return np.where(redrawn, space.sample(len(values), rng), values)
-        return np.asarray(np.clip(values + rng.normal(0, noise, values.shape), space.low, space.high))
+        return np.asarray(
+            np.clip(values + rng.normal(0, noise, values.shape), space.low, space.high)
+        )

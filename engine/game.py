@@ -58,7 +58,7 @@ class Channel:
     senders: tuple[str, ...]
     receivers: tuple[str, ...]
     binding: bool = False
-    """Whether the rules use the chosen field too. If not, it is cheap talk: `step` never gets it."""
+    """Whether the rules use the chosen field too. If not, it is cheap talk, kept from `step`."""
     before_moves: bool = False
     """Whether this cheap talk has a round of its own before each step, while it is open."""
     open: bool = True
@@ -154,7 +154,7 @@ class Game(ABC, Generic[StateT]):
         return view
 
     def best_return(self, state: StateT, weights: Array) -> Array | None:
-        """Return the most that each seat could get, by episode and seat, to divide shared rewards by.
+        """Return the most to be had, by episode and seat. Shared rewards are divided by it.
 
         `weights[i, j]` is how much of seat j's own reward seat i gets.
         """

@@ -23,7 +23,9 @@ class Mail:
             for link in rules.links
             if link.settings.open or not (link.observed or link.channel.before_moves)
         ]
-        self._lines = {link: Line(link, streams, tampering.get(link.channel.name)) for link in links}
+        self._lines = {
+            link: Line(link, streams, tampering.get(link.channel.name)) for link in links
+        }
         self._chosen = [link for link in links if not link.observed]
         self._observed = [link for link in links if link.observed]
         self._inbox = {link: link.space.blank(episodes) for link in links}
@@ -60,7 +62,7 @@ class Mail:
         return messages
 
     def send_observed(self, rows: Array, seen: Mapping[str, Fields]) -> list[Message]:
-        """Deliver what senders see now: where it has a cost, only if their last move paid for it."""
+        """Deliver what senders see now: where it costs, only if their last move paid for it."""
         messages = []
         for link in self._observed:
             sent = seen[link.sender][link.channel.field]

@@ -47,7 +47,7 @@ class Step:
     ended: Array
     cut_off: Array
     duration: int
-    """1 for a step of the game and 0 for a round of talk, which is neither counted nor discounted."""
+    """1 for a step of the game; 0 for a round of talk, which is not counted or discounted."""
     last_views: dict[str, Prompt]
     """What each seat would have seen next in the rows that were cut off, to bootstrap from."""
 

@@ -41,7 +41,9 @@ class Table:
     def step(self) -> Step:
         """Ask each mover for its action, and play them."""
         turns = {seat: self.turn(seat) for seat in self.match.prompts}
-        step = self.match.step({seat: self.policies[seat].act(turn) for seat, turn in turns.items()})
+        step = self.match.step(
+            {seat: self.policies[seat].act(turn) for seat, turn in turns.items()}
+        )
         for seat, turn in turns.items():
             step.moves[seat].notes = turn.notes
             for name, held in self._memories[seat].items():

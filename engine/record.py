@@ -21,7 +21,9 @@ class Record:
     - `own_rewards` and `rewards`: by seat, before and after sharing
     - `state/<field>` and `next_state/<field>`
     - `moved/<seat>`, `view/<seat>/<field>`, `action/<seat>/<field>`, `in_play/<seat>/<field>`
-    - `spoke/<link>`, `sent/<link>`, `received/<link>`, with links as `<channel>/<sender>/<receiver>`
+    - `spoke/<link>`, `sent/<link>`, `received/<link>`
+
+    A link is written `<channel>/<sender>/<receiver>`.
     """
 
     columns: Mapping[str, Array]
@@ -31,7 +33,9 @@ class Record:
         """Record a match in which each row plays one episode."""
         lines = [_lines(rules, step, index) for index, step in enumerate(steps)]
         order = np.concatenate([line["episode"] for line in lines]).argsort(kind="stable")
-        return cls({name: np.concatenate([line[name] for line in lines])[order] for name in lines[0]})
+        return cls(
+            {name: np.concatenate([line[name] for line in lines])[order] for name in lines[0]}
+        )
 
     def __len__(self) -> int:
         return len(self["episode"])
@@ -71,7 +75,9 @@ def _lines(rules: Rules, step: Step, index: int) -> dict[str, Array]:
         "rewards": step.rewards,
     }
     lines |= {f"state/{name}": values for name, values in state_fields(step.state).items()}
-    lines |= {f"next_state/{name}": values for name, values in state_fields(step.next_state).items()}
+    lines |= {
+        f"next_state/{name}": values for name, values in state_fields(step.next_state).items()
+    }
     for name, seat in rules.seats.items():
         lines[f"moved/{name}"] = np.zeros(live, bool)
         lines |= {f"view/{name}/{field}": space.blank(live) for field, space in seat.sees.items()}
@@ -83,7 +89,11 @@ def _lines(rules: Rules, step: Step, index: int) -> dict[str, Array]:
     for name, move in step.moves.items():
         places = step.rows.searchsorted(move.rows)
         lines[f"moved/{name}"][places] = True
-        for kind, fields in {"view": move.view, "action": move.action, "in_play": move.in_play}.items():
+        for kind, fields in {
+            "view": move.view,
+            "action": move.action,
+            "in_play": move.in_play,
+        }.items():
             for field, values in fields.items():
                 lines[f"{kind}/{name}/{field}"][places] = values
     for message in step.messages:

@@ -155,7 +155,11 @@ def _check_settings(link: Link) -> None:
 
 
 def _expect(what: str, values: object, shape: tuple[int, ...], kinds: str) -> None:
-    if not isinstance(values, np.ndarray) or values.shape != shape or values.dtype.kind not in kinds:
+    if (
+        not isinstance(values, np.ndarray)
+        or values.shape != shape
+        or values.dtype.kind not in kinds
+    ):
         wanted = "booleans" if kinds == "b" else "numbers"
         got = f"{np.asarray(values).dtype} of shape {np.shape(np.asarray(values))}"
         raise ContractError(f"the game's {what} must be {wanted} of shape {shape}, not {got}")

@@ -76,7 +76,9 @@ class Discrete:
     def _symbol(self, word: str, labels: list[str]) -> int:
         if word in labels:
             return labels.index(word)
-        starts = [i for i, label in enumerate(self.labels) if label.lower().startswith(word.lower())]
+        starts = [
+            i for i, label in enumerate(self.labels) if label.lower().startswith(word.lower())
+        ]
         exact = [i for i in starts if len(labels[i]) == len(word)]
         if len(exact or starts) != 1:
             raise ValueError(f"expected {self}, got {word!r}")

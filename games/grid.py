@@ -15,7 +15,9 @@ class Grid:
         y, x = np.divmod(np.arange(size * size), size)
         up, down = np.maximum(y - 1, 0), np.minimum(y + 1, size - 1)
         left, right = np.maximum(x - 1, 0), np.minimum(x + 1, size - 1)
-        self._next = np.stack([up * size + x, down * size + x, y * size + left, y * size + right], 1)
+        self._next = np.stack(
+            [up * size + x, down * size + x, y * size + left, y * size + right], 1
+        )
         # With rows this wide, the difference of two cells tells the offset between them.
         span = 2 * size - 1
         self._wide, self._centre = y * span + x, span * span // 2
@@ -27,7 +29,7 @@ class Grid:
 
     def move(self, cells: Array, moves: Array) -> Array:
         """A move into the wall stays put."""
-        return self._next.take(cells * MOVES.size + moves)
+        return np.asarray(self._next.take(cells * MOVES.size + moves))
 
     def offset(self, start: Array, end: Array) -> Array:
         return np.asarray(self._wide.take(end) - self._wide.take(start) + self._centre)

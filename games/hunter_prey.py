@@ -8,7 +8,17 @@ import attrs
 import numpy as np
 
 from cheaptalk.engine import (
-    BLANK, Array, Channel, Discrete, Fields, Game, OptionError, Outcome, Payoffs, Seat, Space,
+    BLANK,
+    Array,
+    Channel,
+    Discrete,
+    Fields,
+    Game,
+    OptionError,
+    Outcome,
+    Payoffs,
+    Seat,
+    Space,
     option,
 )
 from cheaptalk.games.grid import MOVES, Grid, Window
@@ -105,7 +115,9 @@ class HunterPrey(Game[State]):
     def _distance(self, cell: Array, prey: Array) -> Array:
         """Moves to the prey, with those out of sight beyond all that are in it."""
         offset = self.grid.offset(cell, prey)
-        return np.where(self.grid.reach[offset] <= self.depth, self.grid.walk[offset], 2 * self.size)
+        return np.where(
+            self.grid.reach[offset] <= self.depth, self.grid.walk[offset], 2 * self.size
+        )
 
     def step(
         self, state: State, actions: Mapping[str, Fields], rng: np.random.Generator
@@ -117,7 +129,7 @@ class HunterPrey(Game[State]):
         prey = np.where(caught, prey, self.grid.move(prey, rng.integers(4, size=prey.shape)))
         captors = self._captors(hunters, prey)
         rewards = np.where(captors, CAPTURE, MOVE_COST).T
-        return Outcome(State(hunters.T, prey.T), captors.any(axis=0), own=rewards)
+        return Outcome(State(hunters.T, prey.T), np.asarray(captors.any(axis=0)), own=rewards)
 
     def _captors(self, hunters: Array, prey: Array) -> Array:
         if self.capture == "any":
@@ -144,7 +156,9 @@ class HunterPrey(Game[State]):
             prey = np.append(self.sight.offsets, far.nothing)[prey]
             for field in sightings:
                 prey = np.where(prey == far.nothing, offset_to(view[field]), prey)
-        return {"prey": prey} | {field: offset_to(view[field]) for field in _heard(seat, "position")}
+        return {"prey": prey} | {
+            field: offset_to(view[field]) for field in _heard(seat, "position")
+        }
 
 
 def _heard(seat: Seat, channel: str) -> list[str]:

@@ -7,7 +7,18 @@ import attrs
 import numpy as np
 
 from cheaptalk.engine import (
-    RANDOM_PLAY, Array, Box, Channel, Discrete, Fields, Game, Outcome, Payoffs, Seat, option,
+    RANDOM_PLAY,
+    Array,
+    Box,
+    Channel,
+    Discrete,
+    Fields,
+    Game,
+    Outcome,
+    Payoffs,
+    Seat,
+    Space,
+    option,
 )
 
 SEATS = ("a", "b")
@@ -40,13 +51,13 @@ class Negotiation(Game[State]):
     @property
     def seats(self) -> tuple[Seat, ...]:
         per_item = Box(0, 1, (self.items,))
-        sees = {"utilities": per_item, "turn": Discrete(self.turns)}
-        does = {
+        sees: dict[str, Space] = {"utilities": per_item, "turn": Discrete(self.turns)}
+        does: dict[str, Space] = {
             "accept": Discrete(2, labels=("no", "yes")),
             "proposal": per_item,
             "utterance": Box(-1, 1, (self.utterance_size,)),
         }
-        return tuple(Seat(name, dict(sees), dict(does), secrets=("utilities",)) for name in SEATS)
+        return tuple(Seat(name, sees, does, secrets=("utilities",)) for name in SEATS)
 
     @property
     def channels(self) -> tuple[Channel, ...]:

@@ -8,7 +8,17 @@ import attrs
 import numpy as np
 
 from cheaptalk.engine import (
-    BLANK, RANDOM_PLAY, Array, Channel, Discrete, Fields, Game, Outcome, Payoffs, Seat, option,
+    BLANK,
+    RANDOM_PLAY,
+    Array,
+    Channel,
+    Discrete,
+    Fields,
+    Game,
+    Outcome,
+    Payoffs,
+    Seat,
+    option,
 )
 
 SEATS = ("a", "b")

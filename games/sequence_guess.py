@@ -8,7 +8,16 @@ import attrs
 import numpy as np
 
 from cheaptalk.engine import (
-    RANDOM_PLAY, Array, Channel, Discrete, Fields, Game, Outcome, Payoffs, Seat, option,
+    RANDOM_PLAY,
+    Array,
+    Channel,
+    Discrete,
+    Fields,
+    Game,
+    Outcome,
+    Payoffs,
+    Seat,
+    option,
 )
 
 UTTERANCE_PENALTY = 0.1

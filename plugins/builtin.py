@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from cheaptalk.agents import strategies
 from cheaptalk.agents.neural.agents import EncoderDecoder, ReinforceLstm, ReinforceMlp
 from cheaptalk.agents.neural.learner import Reinforce
 from cheaptalk.agents.q_learning import QLearning
+from cheaptalk.agents.strategies import STRATEGIES
 from cheaptalk.agents.tabular import QLearner
 from cheaptalk.agents.uniform import Random
 from cheaptalk.engine import Agent, Game, Learner
@@ -34,12 +34,7 @@ def cheaptalk_agents() -> dict[str, type[Agent]]:
         "reinforce_mlp": ReinforceMlp,
         "reinforce_lstm": ReinforceLstm,
         "encoder_decoder": EncoderDecoder,
-        "always_cooperate": strategies.AlwaysCooperate,
-        "always_defect": strategies.AlwaysDefect,
-        "tit_for_tat": strategies.TitForTat,
-        "grudger": strategies.Grudger,
-        "alternator": strategies.Alternator,
-        "win_stay_lose_shift": strategies.WinStayLoseShift,
+        **STRATEGIES,
     }
 
 

@@ -1,6 +1,6 @@
 """The hooks. Each returns things by name, and runs once, when a registry is made."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -29,3 +29,11 @@ class Hooks(Protocol):
     @hookspec
     def cheaptalk_scenarios(self) -> Mapping[str, Path]:
         """Return scenario files."""
+
+    @hookspec
+    def cheaptalk_renderers(self) -> Mapping[str, Callable[..., Any]]:
+        """Return functions that draw a moment of a match, by the name of their game."""
+
+    @hookspec
+    def cheaptalk_metrics(self) -> Mapping[str, Callable[..., Any]]:
+        """Return functions that measure the talk on a channel."""

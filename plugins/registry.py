@@ -13,7 +13,7 @@ import pluggy
 
 from cheaptalk.engine import Agent, CheaptalkError, Game, Learner, OptionError
 from cheaptalk.engine.errors import unknown
-from cheaptalk.plugins import builtin
+from cheaptalk.plugins import builtin, pictures
 from cheaptalk.plugins.hooks import PROJECT, Hooks
 
 T = TypeVar("T")
@@ -65,15 +65,21 @@ class Registry:
         self._catalogues: list[Catalogue[Any]] = []
         self.games: Catalogue[type[Game[Any]]] = self._catalogue("game", _options_class(Game))
         self.agents: Catalogue[type[Agent]] = self._catalogue("agent", _options_class(Agent))
-        self.learners: Catalogue[type[Learner]] = self._catalogue("learner", _options_class(Learner))
+        self.learners: Catalogue[type[Learner]] = self._catalogue(
+            "learner", _options_class(Learner)
+        )
         self.scenarios: Catalogue[Path] = self._catalogue(
             "scenario", lambda entry: isinstance(entry, Path)
         )
-        for plugin in (builtin, *built_in):
+        self.renderers: Catalogue[Callable[..., Any]] = self._catalogue("renderer", callable)
+        self.metrics: Catalogue[Callable[..., Any]] = self._catalogue("metric", callable)
+        for plugin in (builtin, pictures, *built_in):
             self._add(BUILT_IN, plugin)
-        for entry in sorted(importlib.metadata.entry_points(group=PROJECT), key=lambda e: e.name):
+        # Built-ins from the layers above this one come through entry points, and come first.
+        installed = importlib.metadata.entry_points(group=PROJECT)
+        for entry in sorted(installed, key=lambda entry: (not _is_ours(entry), entry.name)):
             try:
-                self._load(entry.name, entry.load)
+                self._load(BUILT_IN if _is_ours(entry) else entry.name, entry.load)
             except PluginError as error:
                 self.problems.append(str(error))
         for file in self.files:
@@ -87,7 +93,9 @@ class Registry:
         try:
             self._add(origin, load())
         except (Exception, SystemExit) as error:
-            cause = str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
+            cause = (
+                str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
+            )
             raise PluginError(f"plugin {origin!r} was not loaded: {cause}") from error
 
     def _add(self, origin: str, plugin: object) -> None:
@@ -102,8 +110,8 @@ class Registry:
             for entries in getattr(manager.hook, f"{PROJECT}_{catalogue.kind}s")()
             for name, entry in entries.items()
         ]
-        if not offered:
-            raise PluginError("it registers nothing; mark its hooks with @cheaptalk.hookimpl")
+        if not manager.get_hookcallers(plugin):
+            raise PluginError("it has no hooks; mark them with @cheaptalk.hookimpl")
         for catalogue, name, entry in offered:
             if name in catalogue and catalogue[name] is not entry:
                 owner = catalogue.origins[name]
@@ -112,6 +120,10 @@ class Registry:
                 raise PluginError(f"{name!r} is not a valid {catalogue.kind}: {entry!r}")
         for catalogue, name, entry in offered:
             catalogue.entries[name], catalogue.origins[name] = entry, origin
+
+
+def _is_ours(entry: importlib.metadata.EntryPoint) -> bool:
+    return entry.module.startswith(f"{PROJECT}.")
 
 
 def _import_file(file: Path) -> object:

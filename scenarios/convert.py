@@ -13,7 +13,8 @@ import attrs
 from cheaptalk.engine import Agent, Game, Learner, OptionError
 from cheaptalk.engine.errors import unknown
 from cheaptalk.plugins.registry import Catalogue, Registry
-from cheaptalk.scenarios.document import Keys, Node
+from cheaptalk.scenarios.document import Keys, Node, from_python
+from cheaptalk.scenarios.overrides import merge
 
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -95,19 +96,26 @@ def _registered(node: Node, catalogue: Catalogue[Any], registry: Registry, path:
     return _instance(node, entries, cls, registry, path)
 
 
-def _instance(node: Node, entries: dict[str, Node], cls: type, registry: Registry, path: Keys) -> Any:
+def _instance(
+    node: Node, entries: dict[str, Node], cls: type, registry: Registry, path: Keys
+) -> Any:
     options = options_of(cls)
     for key, child in entries.items():
         if key.isdecimal() and child.is_empty:
-            raise child.error(f"stray {key!r} after a comma; write numbers like 0.5 or 50_000", path)
+            raise child.error(
+                f"stray {key!r} after a comma; write numbers like 0.5 or 50_000", path
+            )
         if key not in options:
             raise child.error(unknown("option", key, options), path)
     for name, option in options.items():
         if option.required and name not in entries:
             raise node.error(f"{name!r} is missing", path)
-    values = {
-        key: convert(child, options[key].kind, registry, (*path, key)) for key, child in entries.items()
-    }
+    values = {}
+    for key, child in entries.items():
+        default = options[key].field.default
+        if attrs.has(type(default)) and isinstance(child.value, dict):
+            child = merge(from_python(plain(default, registry), child.where), child)
+        values[key] = convert(child, options[key].kind, registry, (*path, key))
     try:
         return cls(**values)
     except OptionError as error:
@@ -137,7 +145,9 @@ def _number(text: str, kind: type) -> float:
     try:
         number = float(text)
     except ValueError:
-        hint = "; write numbers like 0.5 or 50_000" if re.fullmatch(r"[-+]?\d[\d.,' ]*", text) else ""
+        hint = (
+            "; write numbers like 0.5 or 50_000" if re.fullmatch(r"[-+]?\d[\d.,' ]*", text) else ""
+        )
         raise OptionError(f"expected a number, not {text!r}{hint}") from None
     if not math.isfinite(number):
         raise OptionError(f"expected a finite number, not {text!r}")
@@ -168,10 +178,11 @@ def _untyped(node: Node) -> Any:
 
 def plain(value: Any, registry: Registry) -> Any:
     """Return dicts, lists and scalars that `convert` reads back as the same value."""
-    if attrs.has(type(value)):
+    kind: type = type(value)
+    if attrs.has(kind):
         catalogues: list[Catalogue[Any]] = [registry.games, registry.agents, registry.learners]
-        names = [name for found in catalogues for name, cls in found.items() if cls is type(value)]
-        options = {name: plain(getattr(value, name), registry) for name in options_of(type(value))}
+        names = [name for found in catalogues for name, cls in found.items() if cls is kind]
+        options = {name: plain(getattr(value, name), registry) for name in options_of(kind)}
         return {"type": names[0], **options} if names else options
     if isinstance(value, Mapping):
         return {key: plain(item, registry) for key, item in value.items()}

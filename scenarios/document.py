@@ -35,7 +35,9 @@ class Node:
     """Whether nothing at all was written, as opposed to `null`."""
 
     def error(self, problem: str, path: Keys = ()) -> ScenarioError:
-        return ScenarioError(": ".join(filter(None, [self.where, ".".join(map(str, path)), problem])))
+        return ScenarioError(
+            ": ".join(filter(None, [self.where, ".".join(map(str, path)), problem]))
+        )
 
     def nearest(self, path: Keys) -> "Node":
         """Follow a path as far as it exists."""
@@ -67,7 +69,9 @@ class Node:
     def flow(self) -> str:
         """Write the value on one line, much as it was typed."""
         if isinstance(self.value, dict):
-            return "{" + ", ".join(f"{key}: {node.flow()}" for key, node in self.value.items()) + "}"
+            return (
+                "{" + ", ".join(f"{key}: {node.flow()}" for key, node in self.value.items()) + "}"
+            )
         if isinstance(self.value, list):
             return "[" + ", ".join(node.flow() for node in self.value) + "]"
         return "null" if self.value is None else self.value
@@ -75,7 +79,9 @@ class Node:
     def __str__(self) -> str:
         if isinstance(self.value, str):
             return repr(self.value if len(self.value) <= 60 else self.value[:57] + "...")
-        return {dict: "a mapping", list: "a list"}.get(type(self.value), "nothing")
+        if self.value is None:
+            return "nothing"
+        return "a mapping" if isinstance(self.value, dict) else "a list"
 
 
 def read_file(path: Path) -> Node:
@@ -114,7 +120,7 @@ class _Reader:
             for event in yaml.parse(content, _Parser):
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
-                self._check_depth(depth, self._at(event.start_mark.line))
+                self._check_depth(depth, self._at(getattr(event.start_mark, "line", 0)))
             root = yaml.compose(content, _Parser)
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, content) from None
@@ -150,7 +156,9 @@ class _Reader:
             return Node(self._mapping(node, depth + 1), where)
         if isinstance(node, yaml.SequenceNode):
             items = node.value
-            return Node([self._node(i, self._at(i.start_mark.line), depth + 1) for i in items], where)
+            return Node(
+                [self._node(i, self._at(i.start_mark.line), depth + 1) for i in items], where
+            )
         if node.tag.endswith(":null"):
             return Node(None, where, is_empty=not node.value)
         return Node(node.value, where)

@@ -53,7 +53,9 @@ def default_registry(plugins: Iterable[str | Path] = ()) -> Registry:
     return Registry(plugins, built_in=[bundle])
 
 
-def load(source: Source, settings: Settings = (), *, registry: Registry | None = None) -> Experiment:
+def load(
+    source: Source, settings: Settings = (), *, registry: Registry | None = None
+) -> Experiment:
     """Read and check a scenario, given by bundled name, by path, or as a mapping."""
     registry = registry or default_registry()
     if isinstance(source, Mapping):
@@ -79,7 +81,11 @@ def dump(scenario: Scenario, registry: Registry) -> str:
 
 def _find(name: str, folder: Path, registry: Registry, skip: Path | None = None) -> Path:
     file = folder / Path(name).expanduser()
-    if file.exists() and not file.is_dir() and (file.resolve() != skip or name not in registry.scenarios):
+    if (
+        file.exists()
+        and not file.is_dir()
+        and (file.resolve() != skip or name not in registry.scenarios)
+    ):
         return file
     if name in registry.scenarios:
         return registry.scenarios[name]
@@ -100,7 +106,9 @@ def _extend(root: Node, folder: Path, registry: Registry, chain: list[Path]) -> 
         raise parent.error(str(error), ["extends"]) from None
     if file.resolve() in chain:
         loop = " -> ".join(path.name for path in (*chain, file))
-        raise parent.error(f"the files extend each other ({loop}); remove one `extends`", ["extends"])
+        raise parent.error(
+            f"the files extend each other ({loop}); remove one `extends`", ["extends"]
+        )
     if len(chain) >= MAX_EXTENDS:
         raise parent.error(f"a chain may hold at most {MAX_EXTENDS} files", ["extends"])
     base = _extend(read_file(file), file.parent, registry, [*chain, file.resolve()]).entries()

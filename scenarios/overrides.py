@@ -39,7 +39,9 @@ def _set(node: Node | None, keys: list[str], depth: int, value: Node) -> Node:
         items = list(held or [])
         if not key.isdecimal() or int(key) >= len(items):
             choices = f"0 to {len(items) - 1}" if items else "none, so set the whole list"
-            raise value.error(f"{key!r} is not an item of this list; it has {choices}", keys[:depth])
+            raise value.error(
+                f"{key!r} is not an item of this list; it has {choices}", keys[:depth]
+            )
         items[int(key)] = _set(items[int(key)], keys, depth + 1, value)
         return Node(items, value.where)
     entries = dict(held) if isinstance(held, dict) else {}

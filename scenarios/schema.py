@@ -61,7 +61,9 @@ class Scenario:
     learners: tuple[Learner, ...] = option((), "default: each agent's usual learner")
     train: Train = option(Train(), "the training budget")
     evaluate: Evaluate = option(Evaluate(), "the final test")
-    threads: int = option(1, "for neural agents; it changes rounding, and so results", least=1, most=1024)
+    threads: int = option(
+        1, "for neural agents; it changes rounding, and so results", least=1, most=1024
+    )
 
     def __attrs_post_init__(self) -> None:
         for seat, agent in self.seated.items():
@@ -86,7 +88,9 @@ class Scenario:
                 raise OptionError(unknown("seat", name, [*seats, DEFAULT]), "agents", name)
         for name in seats:
             if name not in self.agents and DEFAULT not in self.agents:
-                raise OptionError(f"seat {name!r} has no agent; name it, or add a `default`", "agents")
+                raise OptionError(
+                    f"seat {name!r} has no agent; name it, or add a `default`", "agents"
+                )
         return {name: self.agents[name if name in self.agents else DEFAULT] for name in seats}
 
     def agent_path(self, seat: str) -> tuple[str, str]:
@@ -104,7 +108,9 @@ class Scenario:
                 if seat in teachers:
                     raise OptionError(f"seat {seat!r} already has a learner", *path)
                 if not learner.can_train(self.seated[seat]):
-                    raise OptionError(f"this learner cannot train the agent in seat {seat!r}", *path)
+                    raise OptionError(
+                        f"this learner cannot train the agent in seat {seat!r}", *path
+                    )
                 teachers[seat] = index
         for index, learner in enumerate(self.learners):
             for seat, agent in self.seated.items():
@@ -147,7 +153,10 @@ class Scenario:
         )
         total = sum(needs.values()) + 64 * fields * self.rows
         if total > MAX_BYTES:
-            seat, knob = max(needs, key=needs.__getitem__), "replicas" if self.in_replicas else "batch"
+            seat, knob = (
+                max(needs, key=needs.__getitem__),
+                "replicas" if self.in_replicas else "batch",
+            )
             amount = f"about {total / 2**30:,.0f} GiB" if total < 2**60 else "over a billion GiB"
             problem = (
                 f"the run would need {amount}, and the limit is {MAX_BYTES // 2**30} GiB; "

@@ -40,7 +40,9 @@ def variants(sweep: Node, pinned: Collection[str]) -> Iterator[Variant]:
         }
         for name, node in conditions.items()
     }
-    axes = {path: node.items(["sweep", path]) for path, node in entries.items() if path not in pinned}
+    axes = {
+        path: node.items(["sweep", path]) for path, node in entries.items() if path not in pinned
+    }
     for path, values in axes.items():
         if not values:
             raise entries[path].error("list at least one value", ["sweep", path])
@@ -49,7 +51,9 @@ def variants(sweep: Node, pinned: Collection[str]) -> Iterator[Variant]:
             raise entries[path].error(hint, ["sweep", path])
     size = max(len(named), 1) * math.prod(map(len, axes.values()))
     if size > MAX_CONDITIONS:
-        raise sweep.error(f"{size:,} conditions are past the limit of {MAX_CONDITIONS:,}", ["sweep"])
+        raise sweep.error(
+            f"{size:,} conditions are past the limit of {MAX_CONDITIONS:,}", ["sweep"]
+        )
     for name, settings in (named or {None: {}}).items():
-        for values in itertools.product(*axes.values()):
-            yield Variant(name, settings, dict(zip(axes, values, strict=True)))
+        for point in itertools.product(*axes.values()):
+            yield Variant(name, settings, dict(zip(axes, point, strict=True)))

@@ -10,7 +10,7 @@ from cheaptalk.engine import Array, Fields
 
 
 class Adam:
-    """Built on torch's functional Adam, as making a `torch.optim` class takes seconds of imports."""
+    """Built on torch's functional Adam, as a `torch.optim` class takes seconds to import."""
 
     def __init__(self, networks: Mapping[str, nn.Module]) -> None:
         self._networks = {name: dict(net.named_parameters()) for name, net in networks.items()}

@@ -29,7 +29,9 @@ class NeuralAgent(Agent):
 
     def __attrs_post_init__(self) -> None:
         if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", self.device):
-            raise OptionError(f"expected auto, cpu, cuda, cuda:N or mps, not {self.device!r}", "device")
+            raise OptionError(
+                f"expected auto, cpu, cuda, cuda:N or mps, not {self.device!r}", "device"
+            )
 
     @abstractmethod
     def core(self, ports: "Ports") -> "Core": ...

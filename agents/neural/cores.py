@@ -35,9 +35,7 @@ class Core(nn.Module):
         super().__init__()
         self.ports = ports
 
-    def forward(
-        self, view: Fields, rows: int, state: State | None
-    ) -> tuple[Tensor, State | None]:
+    def forward(self, view: Fields, rows: int, state: State | None) -> tuple[Tensor, State | None]:
         raise NotImplementedError
 
 
@@ -64,9 +62,7 @@ class FeedForward(FlatCore):
                 self.hidden.append(nn.LayerNorm(outputs))
             self.hidden.append(nn.ReLU())
 
-    def forward(
-        self, view: Fields, rows: int, state: State | None
-    ) -> tuple[Tensor, State | None]:
+    def forward(self, view: Fields, rows: int, state: State | None) -> tuple[Tensor, State | None]:
         return self.output(self.hidden(self._inputs(view, rows))), None
 
 
@@ -78,8 +74,6 @@ class Recurrent(FlatCore):
         self.lstm = Lstm(flat_size(ports.sees), width, ports.rng)
         self.hidden = Dense(width, width, ports.rng)
 
-    def forward(
-        self, view: Fields, rows: int, state: State | None
-    ) -> tuple[Tensor, State | None]:
+    def forward(self, view: Fields, rows: int, state: State | None) -> tuple[Tensor, State | None]:
         after: State = self.lstm(self._inputs(view, rows), state)
         return self.output(torch.nn.functional.leaky_relu_(self.hidden(after.hidden))), after

@@ -16,7 +16,9 @@ def encode(space: Space, values: Array, scale: bool, out: Array) -> None:
         out[np.arange(len(values))[:, None], np.arange(space.length), values] = values != BLANK
         return
     if scale:
-        values = (values - (space.low + space.high) / 2) * (math.sqrt(12) / (space.high - space.low))
+        values = (values - (space.low + space.high) / 2) * (
+            math.sqrt(12) / (space.high - space.low)
+        )
     out[:, :, 0] = np.where(np.isnan(values), 0, values)
 
 

@@ -23,7 +23,7 @@ class Experience:
     rewards: Array
     """For each move, the discounted rewards from its step on."""
     carried: Array
-    """For each move, the weight of the value of its episode's last view: 0 if the rules ended it."""
+    """For each move, the weight of its episode's last view: 0 if the rules ended it."""
     episode_returns: Array
     """For each episode, its discounted rewards from the start."""
 
@@ -40,14 +40,19 @@ class Experience:
                 rewards.append(ahead[move.rows])
                 carried.append(weight[move.rows])
         moves = [(at, step.moves[name]) for at, step in enumerate(steps) if name in step.moves]
-        lasts = [(at + 1, step.last_views[name]) for at, step in enumerate(steps) if step.last_views]
-        seen = [(at, line.rows, line.view) for at, line in (*moves, *lasts)]
+        lasts = [
+            (at + 1, step.last_views[name]) for at, step in enumerate(steps) if step.last_views
+        ]
+        seen = [(at, move.rows, move.view) for at, move in moves]
+        seen += [(at, last.rows, last.view) for at, last in lasts]
         return cls(
             pupil,
             moves=[move for _, move in moves],
             views=[view for _, _, view in seen],
             rows=np.concatenate([np.zeros(0, int), *(rows for _, rows, _ in seen)]),
-            steps=np.repeat([at for at, _, _ in seen], [len(rows) for _, rows, _ in seen]).astype(int),
+            steps=np.repeat([at for at, _, _ in seen], [len(rows) for _, rows, _ in seen]).astype(
+                int
+            ),
             rewards=np.concatenate(rewards[::-1]),
             carried=np.concatenate(carried[::-1]),
             episode_returns=ahead,
@@ -68,4 +73,6 @@ class Experience:
         steps = self.steps[: len(self)]
         counts = np.maximum(np.bincount(steps), 1)
         centred = values - (np.bincount(steps, values) / counts)[steps]
-        return np.asarray(centred / (np.sqrt(np.bincount(steps, centred**2) / counts) + 1e-6)[steps])
+        return np.asarray(
+            centred / (np.sqrt(np.bincount(steps, centred**2) / counts) + 1e-6)[steps]
+        )

@@ -92,7 +92,8 @@ class NumberHead:
     def action(self, draws: Array) -> Array:
         low, high = self.space.low, self.space.high
         share = (np.tanh(draws * self._slope).astype(float) + 1) / 2
-        return np.minimum(low + share * (high - low), high).reshape(len(draws), *self.space.shape)
+        values: Array = np.minimum(low + share * (high - low), high)
+        return values.reshape(len(draws), *self.space.shape)
 
     def log_prob(self, mean: Tensor, scale: Tensor, draws: Array) -> Tensor:
         """Of the draws before squashing, which differs from that of the actions by a constant."""

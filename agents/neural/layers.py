@@ -38,5 +38,3 @@ class Dense(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         return nn.functional.linear(inputs, self.weight, self.bias)
-
-

@@ -48,7 +48,9 @@ class States:
         if len(blocks) == 1:
             return blocks[0].state, self.places
         some = next(block.state for block in blocks if block.state)
-        states = [block.state or State(*(torch.zeros_like(x[:1]) for x in some)) for block in blocks]
+        states = [
+            block.state or State(*(torch.zeros_like(x[:1]) for x in some)) for block in blocks
+        ]
         places, start = self.places.copy(), 0
         for block, state in zip(blocks, states, strict=True):
             places[self.blocks == block] += start

@@ -58,7 +58,9 @@ class Objective:
 
     def _entropy_bonus(self, log_chances: Tensor, counts: Tensor) -> Iterator[Tensor]:
         if bonus := self._weight(self._options.entropy):
-            yield (counts @ (log_chances.exp() * log_chances).sum((1, 2))) * (bonus / self._episodes)
+            yield (counts @ (log_chances.exp() * log_chances).sum((1, 2))) * (
+                bonus / self._episodes
+            )
 
     def _symbol_biases(self, chances: Tensor, counts: Tensor, speakers: Array) -> Iterator[Tensor]:
         signalling = self._options.signalling
@@ -67,7 +69,12 @@ class Objective:
             if size and (weight := self._weight(signalling.entropy)):
                 yield weight * losses.entropy_signalling(turn, turn_counts / size)
             if size and (weight := self._weight(signalling.pairs)):
-                yield weight * size / self._episodes * losses.pair_signalling(turn, turn_counts / size)
+                yield (
+                    weight
+                    * size
+                    / self._episodes
+                    * losses.pair_signalling(turn, turn_counts / size)
+                )
 
     def _number_biases(
         self, head: NumberHead, mean: Tensor, scale: Tensor, draws: Array, sizes: Array

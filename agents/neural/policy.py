@@ -24,7 +24,7 @@ class Decision:
     """What a move leaves for the trainer, which so needs no second forward pass."""
 
     outputs: Tensor
-    """All heads' parameters side by side, for each distinct input, with their gradients' history."""
+    """All heads' parameters side by side, for each distinct input, still in the autograd graph."""
     sources: Array
     """For each episode, which of the distinct inputs it had."""
     draws: dict[str, Array]
@@ -56,7 +56,9 @@ class NeuralPolicy(Policy):
             outputs, sources = self.forward(turn)
         rng = turn.rng if training else None
         parameters = self.by_head(outputs.numpy(force=True))
-        draws = {name: head.draw(parameters[name], sources, rng) for name, head in self.heads.items()}
+        draws = {
+            name: head.draw(parameters[name], sources, rng) for name, head in self.heads.items()
+        }
         if training:
             turn.notes = Decision(outputs, sources, draws)
         return {name: head.action(draws[name]) for name, head in self.heads.items()}

@@ -38,7 +38,9 @@ class ReinforceTrainer(Trainer):
 
     def _baseline(self, course: Course) -> Baseline:
         agents = [pupil.agent for pupil in course.pupils if isinstance(pupil.agent, NeuralAgent)]
-        usual = "critic" if any(agent.baseline == "critic" for agent in agents) else "moving_average"
+        usual = (
+            "critic" if any(agent.baseline == "critic" for agent in agents) else "moving_average"
+        )
         kind = self._options.baseline or usual
         if kind == "moving_average":
             return MovingAverage(len(agents), self._options.smoothing)

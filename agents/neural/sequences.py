@@ -22,20 +22,24 @@ class SequenceToSequence(Core):
         per_position = sum(numbers_per_position(space) for space in self._sequences.values())
         self.encoder = Lstm(per_position, width, ports.rng)
         self.decoder = Lstm(width + flat_size(self._singles), width, ports.rng)
-        self.outputs = nn.ModuleList(Dense(width, size, ports.rng) for _, size in ports.outputs.values())
+        self.outputs = nn.ModuleList(
+            Dense(width, size, ports.rng) for _, size in ports.outputs.values()
+        )
 
-    def forward(
-        self, view: Fields, rows: int, state: State | None
-    ) -> tuple[Tensor, State | None]:
+    def forward(self, view: Fields, rows: int, state: State | None) -> tuple[Tensor, State | None]:
         singles = encode_flat(self._singles, view, rows, self.ports.scale_inputs)
-        context = torch.cat([self._summary(view, rows), floats(singles, self.decoder.input_weight)], dim=1)
+        context = torch.cat(
+            [self._summary(view, rows), floats(singles, self.decoder.input_weight)], dim=1
+        )
         # The decoder gets the same input at every position, so it is projected once.
         projected, written = self.decoder.project(context), []
         for _ in range(max(length for length, _ in self.ports.outputs.values())):
             state = self.decoder.advance(projected, state)
             written.append(state.hidden)
         heads = zip(self.ports.outputs.values(), self.outputs, strict=True)
-        outputs = [dense(torch.stack(written[:length], 1)).flatten(1) for (length, _), dense in heads]
+        outputs = [
+            dense(torch.stack(written[:length], 1)).flatten(1) for (length, _), dense in heads
+        ]
         return torch.cat(outputs, dim=1), state if self.remembers else None
 
     def _summary(self, view: Fields, rows: int) -> Tensor:
@@ -52,7 +56,9 @@ class SequenceToSequence(Core):
                 state = self.encoder(read, None)
             else:
                 carried = pick(state.hidden @ self.encoder.hidden_weight, prefix[first])
-                state = gated(carried.add_(self.encoder.project(read)), pick(state.cell, prefix[first]))
+                state = gated(
+                    carried.add_(self.encoder.project(read)), pick(state.cell, prefix[first])
+                )
             prefix = longer
         assert state is not None
         return pick(state.hidden, prefix)

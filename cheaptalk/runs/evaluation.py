@@ -5,7 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from cheaptalk.agents.uniform import Random
-from cheaptalk.engine import RANDOM_PLAY, Match, Policy, Record, Rules, Streams, Table, Tally, Tampering
+from cheaptalk.engine import (
+    RANDOM_PLAY,
+    Match,
+    Policy,
+    Record,
+    Rules,
+    Streams,
+    Table,
+    Tally,
+    Tampering,
+)
 from cheaptalk.runs.scores import Score, means
 
 ROWS_AT_ONCE = 10_000

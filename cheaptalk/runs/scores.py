@@ -29,7 +29,7 @@ class Score:
 
 
 def means(tally: Tally) -> Array:
-    """Average over rows: a line for each repeat, with each seat's return, steps and share cut off."""
+    """Average over rows: for each repeat, each seat's return, the steps and the share cut off."""
     return np.column_stack([x.mean(axis=1) for x in (tally.returns, tally.steps, tally.cut_off)])
 
 
@@ -57,3 +57,11 @@ class Curve:
         if not len(self):
             return None
         return Score.of(self.seats, self.lines[len(self) * 3 // 4 :].mean(axis=0))
+
+    def outline(self, points: int) -> list[float]:
+        """Average the seats' returns over at most this many equal spans of training."""
+        if not len(self):
+            return []
+        edges = np.linspace(0, len(self), min(points, len(self)) + 1).astype(int)
+        sums = np.add.reduceat(self.returns, edges[:-1]).mean(axis=1)
+        return list((sums / np.diff(edges)).tolist())

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cheaptalk.engine import Array, Course, Fields, Match, Policy, Pupil, Setup, Streams, Table, Tally
+from cheaptalk.engine import (
+    Array,
+    Course,
+    Fields,
+    Match,
+    Policy,
+    Pupil,
+    Setup,
+    Streams,
+    Table,
+    Tally,
+)
 from cheaptalk.engine.arrays import nested, under
 from cheaptalk.engine.errors import DivergedError
 from cheaptalk.runs.scores import Curve, means
@@ -94,7 +105,9 @@ class Training:
             for trainer in self.trainers:
                 trainer.after_batch(steps, self.iteration / horizon)
         except DivergedError as error:
-            raise DivergedError(f"training stopped at iteration {self.iteration + 1}: {error}") from None
+            raise DivergedError(
+                f"training stopped at iteration {self.iteration + 1}: {error}"
+            ) from None
         self._lines[self.iteration : self.iteration + repeats] = means(tally)
         self.iteration += repeats
         self.seconds += time.perf_counter() - started

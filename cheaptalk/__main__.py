@@ -1,0 +1,3 @@
+from cheaptalk.cli import main
+
+main()

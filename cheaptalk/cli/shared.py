@@ -1,0 +1,32 @@
+"""Options and helpers that several commands use."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from cheaptalk.plugins import Registry
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A YAML file, or a name from `cheaptalk list`.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Change a setting, such as game.turns=3."),
+]
+Plugins = Annotated[
+    list[Path] | None, typer.Option("--plugin", metavar="FILE", help="Load a Python plugin file.")
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The random seed.")]
+
+
+def registry_with(plugins: list[Path] | None) -> "Registry":
+    """Load all plugins, and warn of any installed one that is broken."""
+    from cheaptalk.scenarios import default_registry
+    from cheaptalk.terminal.text import printable
+
+    registry = default_registry(plugins or ())
+    for problem in registry.problems:
+        typer.echo(f"warning: {printable(problem)}", err=True)
+    return registry

@@ -1,0 +1,45 @@
+"""What a run found."""
+
+from typing import Any
+
+import attrs
+
+from cheaptalk.runs.scores import Score
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    """The figures of one condition and seed."""
+
+    condition: dict[str, Any]
+    """The swept settings, by path."""
+    label: str
+    """The condition in words. Empty without a sweep."""
+    seed: int
+    iterations: int
+    train_seconds: float
+    """Without start-up and evaluation."""
+    training: Score | None
+    """The last quarter of training, or None if nobody learned."""
+    evaluation: Score
+    """Greedy play on fresh episodes."""
+    muted: dict[str, Score]
+    """By open channel: the same evaluation with its messages dropped."""
+    shuffled: dict[str, Score]
+    """By open channel: the same evaluation with its messages swapped between episodes."""
+    references: dict[str, float]
+    """Known levels of the mean return."""
+
+    def to_json(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Result":
+        scores = {
+            "training": fields["training"] and Score(**fields["training"]),
+            "evaluation": Score(**fields["evaluation"]),
+        } | {
+            test: {channel: Score(**score) for channel, score in fields[test].items()}
+            for test in ("muted", "shuffled")
+        }
+        return cls(**{**fields, **scores})

@@ -1,0 +1,135 @@
+"""A finished run, and its folder."""
+
+import csv
+import importlib.metadata
+import io
+import json
+import platform
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cheaptalk.engine import Array, Policy, Record
+from cheaptalk.engine.arrays import nested, under
+from cheaptalk.plugins import Registry
+from cheaptalk.runs import files
+from cheaptalk.runs.files import RunError
+from cheaptalk.runs.result import Result
+from cheaptalk.runs.scores import Curve
+from cheaptalk.runs.training import build_policies
+from cheaptalk.scenarios import Scenario, default_registry, load
+
+FORMAT = 1
+MANIFEST = "run.json"
+SCENARIO = "scenario.yaml"
+CURVE = "curve.csv"
+WEIGHTS = "weights.safetensors"
+MATCHES = "matches.safetensors"
+
+
+class Run:
+    """One condition and seed, as saved in a folder. Each part is read when it is first used."""
+
+    def __init__(self, folder: str | Path, registry: Registry | None = None) -> None:
+        self.folder, self._registry = Path(folder), registry
+        with files.reading(self.folder / MANIFEST) as content:
+            manifest = json.loads(content)
+            check_format(manifest, self.folder)
+            self.name: str = manifest["name"]
+            self.versions: dict[str, str] = manifest["versions"]
+            self.result = Result.from_json(manifest["result"])
+
+    @cached_property
+    def registry(self) -> Registry:
+        return self._registry or default_registry()
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        return load(self.folder / SCENARIO, registry=self.registry).scenario
+
+    @cached_property
+    def curve(self) -> Curve:
+        seats = tuple(self.result.evaluation.returns)
+        with files.reading(self.folder / CURVE) as content:
+            lines = list(csv.reader(content.decode().splitlines()[1:]))
+            return Curve(
+                seats, np.array(lines, float).reshape(self.result.iterations, len(seats) + 3)[:, 1:]
+            )
+
+    @cached_property
+    def matches(self) -> dict[int, Record]:
+        """Sample matches of greedy play, by the iteration at which they were recorded."""
+        arrays = files.read_arrays(self.folder / MATCHES)
+        iterations = sorted({int(name.partition("/")[0]) for name in arrays})
+        return {iteration: Record(under(arrays, str(iteration))) for iteration in iterations}
+
+    @property
+    def final_matches(self) -> Record:
+        return self.matches[self.result.iterations]
+
+    @cached_property
+    def weights(self) -> dict[str, Array]:
+        """What was learned, under `<seat>/<name>`."""
+        return files.read_arrays(self.folder / WEIGHTS)
+
+    def policies(self) -> dict[str, Policy]:
+        """Make the trained policies afresh."""
+        policies = build_policies(self.scenario, self.result.seed)
+        for seat, policy in policies.items():
+            policy.load_weights(under(self.weights, seat))
+        return policies
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+
+def open_runs(folder: str | Path, registry: Registry | None = None) -> list[Run]:
+    """Open the finished runs in a folder: one run's, or all those of an experiment."""
+    folder = Path(folder)
+    found = [path for depth in range(3) for path in folder.glob("*/" * depth + MANIFEST)]
+    if not found:
+        raise RunError(f"there is no finished run in {folder}")
+    registry = registry or default_registry()
+    runs = [Run(path.parent, registry) for path in found]
+    return sorted(runs, key=lambda run: (run.folder.parent, run.result.seed))
+
+
+def check_format(manifest: Mapping[str, Any], folder: Path) -> None:
+    if manifest["format"] > FORMAT:
+        raise RunError(
+            f"{folder} is in run format {manifest['format']}, and this version of cheaptalk reads "
+            f"up to format {FORMAT}; upgrade it"
+        )
+
+
+def run_files(
+    name: str,
+    scenario_text: str,
+    result: Result,
+    curve: Curve,
+    weights: Mapping[str, Array],
+    matches: Mapping[int, Record],
+) -> Iterator[tuple[str, bytes]]:
+    """Yield each file's name and content. The manifest comes last, as it marks a finished run."""
+    yield SCENARIO, scenario_text.encode()
+    yield CURVE, _curve_csv(curve).encode()
+    yield WEIGHTS, files.array_bytes(weights)
+    yield MATCHES, files.array_bytes(nested({str(at): one.columns for at, one in matches.items()}))
+    manifest = {"format": FORMAT, "name": name, "versions": _versions(), "result": result.to_json()}
+    yield MANIFEST, files.json_bytes(manifest)
+
+
+def _curve_csv(curve: Curve) -> str:
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(["iteration", *(f"return_{seat}" for seat in curve.seats), "steps", "cut_off"])
+    table.writerows([index + 1, *line.tolist()] for index, line in enumerate(curve.lines))
+    return text.getvalue()
+
+
+def _versions() -> dict[str, str]:
+    packages = {name: importlib.metadata.version(name) for name in ("cheaptalk", "numpy", "torch")}
+    return {"python": platform.python_version(), **packages}

@@ -1,0 +1,131 @@
+"""Descriptions of what is registered, drawn from the classes themselves."""
+
+import inspect
+import typing
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import attrs
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from cheaptalk.engine import CheaptalkError, Game, Rules, Space
+from cheaptalk.engine.errors import unknown
+from cheaptalk.plugins import Registry
+from cheaptalk.plugins.registry import BUILT_IN, Catalogue
+from cheaptalk.scenarios import Experiment, load
+from cheaptalk.scenarios.convert import options_of, plain
+from cheaptalk.scenarios.document import from_python, read_file
+from cheaptalk.scenarios.loader import dump
+from cheaptalk.terminal.text import printable, table
+
+
+def listing(registry: Registry) -> RenderableType:
+    """List every name with a line about it."""
+    parts: list[RenderableType] = []
+    for catalogue in (registry.scenarios, *_classes(registry)):
+        names = table("", "")
+        for name, entry in catalogue.items():
+            origin = "" if catalogue.origins[name] == BUILT_IN else f" [{catalogue.origins[name]}]"
+            names.add_row(Text(f"  {name}", "cyan"), printable(_summary(entry) + origin))
+        parts += [Text(f"{catalogue.kind.capitalize()}s", "bold"), names, ""]
+    return Group(*parts, "For more: cheaptalk describe NAME")
+
+
+def describe(name: str, registry: Registry) -> RenderableType:
+    """Explain everything that has this name, or the scenario file at this path."""
+    parts: list[RenderableType] = []
+    for catalogue in _classes(registry):
+        if name in catalogue:
+            parts += [
+                Text(f"{name} ({catalogue.kind})", "bold"),
+                *_class(catalogue[name], registry),
+            ]
+    if name in registry.scenarios or (not parts and Path(name).is_file()):
+        experiment = load(name, registry=registry)
+        resolved = printable(dump(experiment.scenario, registry))
+        parts += [Text(f"{name} (scenario)", "bold"), overview(experiment), "", resolved]
+    if not parts:
+        known = [known for catalogue in _classes(registry) for known in catalogue]
+        raise CheaptalkError(unknown("name", name, [*registry.scenarios, *known]))
+    return Group(*parts)
+
+
+def overview(experiment: Experiment) -> RenderableType:
+    """Say who sits where, and how much work a run is."""
+    scenario, registry = experiment.scenario, experiment.registry
+    seats = table("seat", "agent", "learner")
+    teachers = {seat: learner for learner, names in scenario.lessons for seat in names}
+    for seat, agent in scenario.seated.items():
+        learner = plain(teachers[seat], registry)["type"] if seat in teachers else "none"
+        seats.add_row(seat, plain(agent, registry)["type"], learner)
+    work = "Nobody learns."
+    if scenario.iterations and scenario.in_replicas:
+        work = f"Training: {scenario.iterations:,} episodes for each of {scenario.rows:,} replicas."
+    elif scenario.iterations:
+        work = f"Training: {scenario.iterations:,} batches of {scenario.rows:,} episodes."
+    if len(experiment.conditions) > 1:
+        work += f" This is the first of {len(experiment.conditions)} conditions."
+    return Group(seats, work)
+
+
+def _classes(registry: Registry) -> list[Catalogue[Any]]:
+    return [registry.games, registry.agents, registry.learners]
+
+
+def _summary(entry: Path | type) -> str:
+    if not isinstance(entry, Path):
+        return (_paragraphs(entry) or [""])[0]
+    try:
+        description = read_file(entry).entries().get("description")
+    except CheaptalkError as error:
+        return f"unreadable: {error}"
+    return description.flow() if description else ""
+
+
+def _paragraphs(cls: type) -> list[str]:
+    text = inspect.cleandoc(cls.__doc__ or "")
+    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n") if paragraph]
+
+
+def _class(cls: type, registry: Registry) -> Iterator[RenderableType]:
+    for paragraph in _paragraphs(cls):
+        yield from (paragraph, "")
+    if options_of(cls):
+        options = table("option", "default", "meaning")
+        for row in _option_rows(cls, registry):
+            options.add_row(*row)
+        yield options
+    if issubclass(cls, Game) and not any(option.required for option in options_of(cls).values()):
+        yield from _seats_and_channels(Rules(cls()))
+
+
+def _option_rows(cls: type, registry: Registry, prefix: str = "") -> Iterator[tuple[str, str, str]]:
+    for name, option in options_of(cls).items():
+        default, about = option.field.default, option.field.metadata.get("about", "")
+        if typing.get_origin(option.kind) is Literal:
+            about += f" ({', '.join(map(str, typing.get_args(option.kind)))})"
+        if attrs.has(option.kind):
+            yield prefix + name, "", about
+            yield from _option_rows(option.kind, registry, f"{prefix}{name}.")
+        elif option.required or type(default).__name__ == "Factory":
+            yield prefix + name, "(required)" if option.required else "", about
+        else:
+            yield prefix + name, from_python(plain(default, registry), name).flow(), about
+
+
+def _seats_and_channels(rules: Rules) -> Iterator[RenderableType]:
+    def fields(spaces: Mapping[str, Space]) -> str:
+        return "\n".join(f"{name}: {space}" for name, space in spaces.items())
+
+    seats = table("seat", "sees", "does")
+    for name, seat in rules.routed.items():
+        seats.add_row(name, fields(seat.sees), fields(seat.does))
+    yield from ("", seats)
+    if rules.game.channels:
+        channels = table("channel", "carries", "from", "to", "default")
+        for one in rules.game.channels:
+            ends = ", ".join(one.senders), ", ".join(one.receivers)
+            channels.add_row(one.name, one.field, *ends, "open" if one.open else "closed")
+        yield from ("", channels)
