@@ -47,6 +47,7 @@ class Backups:
     def __init__(self, pupil: Pupil, rows: int, lr: float | Schedule, discount: float) -> None:
         assert isinstance(pupil.policy, QTable)
         self._table, self._seat, self._column = pupil.policy, pupil.seat.name, pupil.column
+        self._table.replicate(rows)
         self._lr, self._discount = lr, discount
         self._waiting = np.full(rows, NO_MOVE)
         self._gathered, self._weight = np.zeros(rows), np.ones(rows)

@@ -16,6 +16,7 @@ from cheaptalk.engine import (
     Schedule,
     Seat,
     Setup,
+    Space,
     Turn,
     option,
     value_at,
@@ -43,6 +44,9 @@ class QLearner(Agent):
     def check(self, seat: Seat) -> None:
         if fields := continuous_fields(seat.visible) + continuous_fields(seat.effective):
             raise OptionError(f"a table needs discrete fields, and {fields[0]!r} is continuous")
+
+    def layout(self, seat: Seat) -> list[tuple[str, Space]]:
+        return [*seat.visible.items(), *seat.effective.items()]
 
     def bytes_needed(self, seat: Seat, rows: int) -> int:
         views, actions = (
@@ -96,7 +100,13 @@ class QTable(Policy):
 
     def weights(self) -> dict[str, Array]:
         """`values` is indexed by replica, view and action."""
-        return {"values": self.values.T.reshape(self.replicas, self._views.size, -1)}
+        return {"values": self.values.T.copy().reshape(self.replicas, self._views.size, -1)}
+
+    def replicate(self, replicas: int) -> None:
+        """Give each of this many rows a table of its own: a copy of the one it plays with now."""
+        if replicas != self.replicas:
+            tables = self.weights()["values"]
+            self.load_weights({"values": tables[np.arange(replicas) % self.replicas]})
 
     def load_weights(self, weights: Fields) -> None:
         self.replicas = len(weights["values"])

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cheaptalk.runs.run import open_runs as open_runs
     from cheaptalk.scenarios import default_registry as default_registry
     from cheaptalk.scenarios import load as load
+    from cheaptalk.tournaments import play_tournament as play_tournament
 
 # Imported on first use, so that importing one layer does not import those above it.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "hookimpl": "plugins",
     "load": "scenarios",
     "open_runs": "runs.run",
+    "play_tournament": "tournaments",
     "record": "runs.evaluation",
     "run": "runs.experiment",
 }

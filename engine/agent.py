@@ -15,6 +15,7 @@ from cheaptalk.engine.arrays import Array, Fields
 from cheaptalk.engine.game import Seat
 from cheaptalk.engine.match import Step
 from cheaptalk.engine.options import option
+from cheaptalk.engine.spaces import Space
 from cheaptalk.engine.views import Prompt
 
 
@@ -67,6 +68,8 @@ class Setup:
     rows: int = 1
     """How many episodes training plays side by side."""
     threads: int = 1
+    gets_weights: bool = False
+    """Whether the policy is about to be given weights, so that it need not find any itself."""
 
 
 @attrs.frozen(kw_only=True)
@@ -78,6 +81,14 @@ class Agent(ABC):
 
     def check(self, seat: Seat) -> None:  # noqa: B027
         """Raise an OptionError if the agent cannot fill this seat."""
+
+    def trainee(self, seat: str) -> "Agent | None":
+        """Return the agent as learners see it in this seat, or None if they must leave it be."""
+        return self
+
+    def layout(self, seat: Seat) -> list[tuple[str, Space]]:
+        """List the fields that its weights are laid out by. They fit seats with the same list."""
+        return [*seat.sees.items(), *seat.does.items()]
 
     def bytes_needed(self, seat: Seat, rows: int) -> int:
         """Estimate the memory that its policy takes when it is trained on this many rows."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from cheaptalk.engine.agent import Policy, Turn
 from cheaptalk.engine.arrays import Array
+from cheaptalk.engine.errors import ContractError
 from cheaptalk.engine.match import Match, Step
 
 
@@ -77,6 +78,8 @@ class Tally:
         over = (step.ended | step.cut_off).nonzero()[0]
         if len(over):
             rows = step.rows[over]
+            if not np.isfinite(self._returns[rows]).all():
+                raise ContractError("the game paid a reward that is not finite")
             at = self._repeat[rows], rows
             self.returns[at], self.steps[at] = self._returns[rows], self._steps[rows]
             self.cut_off[at] = step.cut_off[over]

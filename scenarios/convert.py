@@ -6,7 +6,8 @@ import re
 import types
 import typing
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import attrs
 
@@ -17,6 +18,13 @@ from cheaptalk.scenarios.document import Keys, Node, from_python
 from cheaptalk.scenarios.overrides import merge
 
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@runtime_checkable
+class Resolvable(Protocol):
+    """Options that must look something up before they can be checked."""
+
+    def resolved(self, registry: Registry) -> object: ...
 
 
 @attrs.frozen
@@ -73,11 +81,16 @@ def convert(node: Node, kind: Any, registry: Registry, path: Keys = ()) -> Any:
         return _instance(node, node.entries(path), kind, registry, path)
     inner = arguments[-1] if shape_of(kind) is dict and arguments else (*arguments, Any)[0]
     if shape_of(kind) is dict:
-        entries = node.entries(path).items()
+        # An explicit null removes an entry, such as one that `extends` brought in.
+        entries = [
+            (k, n) for k, n in node.entries(path).items() if n.value is not None or n.is_empty
+        ]
         return {key: convert(child, inner, registry, (*path, key)) for key, child in entries}
     if shape_of(kind) is list:
         items = enumerate(node.items(path))
         return tuple(convert(item, inner, registry, (*path, index)) for index, item in items)
+    if kind is Path:
+        return (node.folder / Path(node.text(path)).expanduser()).resolve()
     try:
         return _scalar(node.text(path), kind)
     except OptionError as error:
@@ -117,7 +130,8 @@ def _instance(
             child = merge(from_python(plain(default, registry), child.where), child)
         values[key] = convert(child, options[key].kind, registry, (*path, key))
     try:
-        return cls(**values)
+        made = cls(**values)
+        return made.resolved(registry) if isinstance(made, Resolvable) else made
     except OptionError as error:
         raise node.nearest(error.path).error(error.problem, (*path, *error.path)) from None
     except ValueError as error:
@@ -184,6 +198,8 @@ def plain(value: Any, registry: Registry) -> Any:
         names = [name for found in catalogues for name, cls in found.items() if cls is kind]
         options = {name: plain(getattr(value, name), registry) for name in options_of(kind)}
         return {"type": names[0], **options} if names else options
+    if isinstance(value, Path):
+        return str(value)
     if isinstance(value, Mapping):
         return {key: plain(item, registry) for key, item in value.items()}
     return [plain(item, registry) for item in value] if isinstance(value, list | tuple) else value

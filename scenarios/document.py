@@ -33,6 +33,8 @@ class Node:
     """The file and line, or the command-line option, that it came from."""
     is_empty: bool = False
     """Whether nothing at all was written, as opposed to `null`."""
+    folder: Path = Path()
+    """What a relative path here starts from."""
 
     def error(self, problem: str, path: Keys = ()) -> ScenarioError:
         return ScenarioError(
@@ -92,11 +94,11 @@ def read_file(path: Path) -> Node:
         raise ScenarioError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise ScenarioError(f"{path}: a scenario may be at most {MAX_BYTES // 1024} KiB")
-    return _Reader(str(path), numbered=True).read(content)
+    return _Reader(str(path), path.parent).read(content)
 
 
 def read_text(text: str, where: str) -> Node:
-    return _Reader(where, numbered=False).read(text.encode(errors="surrogateescape"))
+    return _Reader(where, None).read(text.encode(errors="surrogateescape"))
 
 
 def from_python(value: object, where: str) -> Node:
@@ -110,8 +112,9 @@ def from_python(value: object, where: str) -> Node:
 
 
 class _Reader:
-    def __init__(self, source: str, numbered: bool) -> None:
-        self._source, self._numbered, self._values = source, numbered, 0
+    def __init__(self, source: str, folder: Path | None) -> None:
+        """Read a file in the given folder or, without one, a value from the command line."""
+        self._source, self._folder, self._values = source, folder, 0
 
     def read(self, content: bytes) -> Node:
         try:
@@ -130,7 +133,7 @@ class _Reader:
         return self._node(root, self._at(0), 0) if root else Node(None, self._at(0), is_empty=True)
 
     def _at(self, line: int) -> str:
-        return f"{self._source}:{line + 1}" if self._numbered else self._source
+        return f"{self._source}:{line + 1}" if self._folder else self._source
 
     def _check_depth(self, depth: int, where: str) -> None:
         if depth > MAX_DEPTH:
@@ -161,7 +164,7 @@ class _Reader:
             )
         if node.tag.endswith(":null"):
             return Node(None, where, is_empty=not node.value)
-        return Node(node.value, where)
+        return Node(node.value, where, folder=self._folder or Path())
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Node]:
         own: dict[str, Node] = {}

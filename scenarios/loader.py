@@ -143,7 +143,8 @@ def _condition(root: Node, variant: Variant, registry: Registry) -> Condition:
     for path in variant.crossed:
         values[path] = plain(scenario, registry)
         for key in path.split("."):
-            values[path] = values[path][int(key) if isinstance(values[path], list) else key]
+            held = values[path] or {}
+            values[path] = held[int(key)] if isinstance(held, list) else held.get(key)
     return Condition(scenario, values, variant.label)
 
 
@@ -160,16 +161,12 @@ def _with_default_agent(root: Node) -> Node:
 
 
 def _resolved(scenario: Scenario, registry: Registry) -> Scenario:
-    """Add the usual learners of the seats that have none, and fix the horizon of schedules."""
+    """Spell out every channel, and add the usual learners of the seats that have none."""
     untaught: dict[str, list[str]] = {}
     for seat, agent in scenario.seated.items():
-        if agent.learner and seat not in scenario.learning_seats:
-            untaught.setdefault(agent.learner, []).append(seat)
+        trainee = agent.trainee(seat)
+        if trainee and trainee.learner and seat not in scenario.learning_seats:
+            untaught.setdefault(trainee.learner, []).append(seat)
     usual = [registry.learners.find(name)(seats=tuple(seats)) for name, seats in untaught.items()]
-    horizon = scenario.train.horizon or max(scenario.train.iterations, 1)
-    return attrs.evolve(
-        scenario,
-        channels=scenario.rules.channels,
-        learners=(*scenario.learners, *usual),
-        train=attrs.evolve(scenario.train, horizon=horizon),
-    )
+    learners = (*scenario.learners, *usual)
+    return attrs.evolve(scenario, channels=scenario.rules.channels, learners=learners)

@@ -8,6 +8,7 @@ import attrs
 
 from cheaptalk.engine import Agent, ChannelSettings, Game, Learner, OptionError, Rules, option
 from cheaptalk.engine.errors import unknown
+from cheaptalk.scenarios.tournament import Tournament
 
 DEFAULT = "default"
 MAX_ROWS = 2**22
@@ -56,16 +57,20 @@ class Scenario:
         0.0, "how much of the others' rewards each seat gets, or a matrix by seat"
     )
     agents: Mapping[str, Agent] = attrs.field(
-        metadata={"about": "an agent's `type` and options by seat; `default` fills the rest"}
+        factory=dict,
+        metadata={"about": "an agent's `type` and options by seat; `default` fills the rest"},
     )
     learners: tuple[Learner, ...] = option((), "default: each agent's usual learner")
     train: Train = option(Train(), "the training budget")
     evaluate: Evaluate = option(Evaluate(), "the final test")
+    tournament: Tournament | None = option(None, "players for `cheaptalk tournament`")
     threads: int = option(
         1, "for neural agents; it changes rounding, and so results", least=1, most=1024
     )
 
     def __attrs_post_init__(self) -> None:
+        if self.tournament:
+            self.tournament.check(self.rules)
         for seat, agent in self.seated.items():
             try:
                 agent.check(self.rules.seats[seat])
@@ -81,8 +86,10 @@ class Scenario:
 
     @cached_property
     def seated(self) -> dict[str, Agent]:
-        """The agent in each seat."""
+        """The agent in each seat. Empty in a scenario that is only a tournament."""
         seats = self.rules.seats
+        if self.tournament and not self.agents:
+            return {}
         for name in self.agents:
             if name != DEFAULT and name not in seats:
                 raise OptionError(unknown("seat", name, [*seats, DEFAULT]), "agents", name)
@@ -107,20 +114,24 @@ class Scenario:
                     raise OptionError(unknown("seat", seat, self.seated), *path)
                 if seat in teachers:
                     raise OptionError(f"seat {seat!r} already has a learner", *path)
-                if not learner.can_train(self.seated[seat]):
+                if not self._can_train(learner, seat):
                     raise OptionError(
                         f"this learner cannot train the agent in seat {seat!r}", *path
                     )
                 teachers[seat] = index
         for index, learner in enumerate(self.learners):
-            for seat, agent in self.seated.items():
-                if learner.seats is None and learner.can_train(agent):
+            for seat in self.seated:
+                if learner.seats is None and self._can_train(learner, seat):
                     teachers.setdefault(seat, index)
         return [
             (learner, seats)
             for index, learner in enumerate(self.learners)
             if (seats := tuple(seat for seat in self.seated if teachers.get(seat) == index))
         ]
+
+    def _can_train(self, learner: Learner, seat: str) -> bool:
+        trainee = self.seated[seat].trainee(seat)
+        return trainee is not None and learner.can_train(trainee)
 
     @property
     def learning_seats(self) -> list[str]:
@@ -130,6 +141,16 @@ class Scenario:
     def iterations(self) -> int:
         """How many iterations a run trains for: none, if nobody learns."""
         return self.train.iterations if self.lessons else 0
+
+    @property
+    def horizon(self) -> int:
+        return self.train.horizon or max(self.train.iterations, 1)
+
+    def with_horizon(self, horizon: int) -> "Scenario":
+        """Fix the horizon of schedules, unless the scenario sets its own."""
+        return attrs.evolve(
+            self, train=attrs.evolve(self.train, horizon=self.train.horizon or horizon)
+        )
 
     @property
     def in_replicas(self) -> bool:
@@ -152,7 +173,7 @@ class Scenario:
             for space in (*seat.sees.values(), *seat.does.values())
         )
         total = sum(needs.values()) + 64 * fields * self.rows
-        if total > MAX_BYTES:
+        if needs and total > MAX_BYTES:
             seat, knob = (
                 max(needs, key=needs.__getitem__),
                 "replicas" if self.in_replicas else "batch",

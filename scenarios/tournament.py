@@ -6,7 +6,7 @@ import attrs
 
 from cheaptalk.engine import Agent, OptionError, Rules, option
 
-MAX_MATCHES = 50_000_000
+MAX_MATCHES = 20_000_000
 """Every match's returns are kept, so this bounds the memory of the results."""
 
 
@@ -19,7 +19,7 @@ class Tournament:
     )
     repetitions: int = option(20, "how often each pair meets", least=1, most=1_000_000)
     noise: float = option(
-        0.0, "chance that each symbol of a move is replaced by another", least=0, most=1
+        0.0, "chance that a move, or each part of one, is replaced", least=0, most=1
     )
     self_play: bool = option(True, "whether each player also meets a copy of itself")
 

@@ -14,7 +14,8 @@ def uniform(shape: tuple[int, ...], fan_in: int, rng: np.random.Generator) -> nn
 
 
 def floats(values: Array, like: Tensor) -> Tensor:
-    return torch.as_tensor(values, dtype=like.dtype, device=like.device)
+    # Copied, as sums can round differently by where in memory an array happens to start.
+    return torch.tensor(values, dtype=like.dtype, device=like.device)
 
 
 def pick(values: Tensor, rows: Array) -> Tensor:

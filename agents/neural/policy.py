@@ -15,6 +15,7 @@ from cheaptalk.agents.neural.heads import Head, NumberHead, SymbolHead
 from cheaptalk.agents.neural.layers import load_weights, weights_of
 from cheaptalk.agents.neural.memory import States
 from cheaptalk.engine import Array, CheaptalkError, Discrete, Fields, Policy, Seat, Setup, Turn
+from cheaptalk.engine.errors import DivergedError
 
 Outputs = TypeVar("Outputs", Tensor, Array)
 
@@ -55,7 +56,12 @@ class NeuralPolicy(Policy):
         with torch.set_grad_enabled(training):
             outputs, sources = self.forward(turn)
         rng = turn.rng if training else None
-        parameters = self.by_head(outputs.numpy(force=True))
+        numbers = outputs.numpy(force=True)
+        if not np.isfinite(numbers).all():
+            raise DivergedError(
+                f"the outputs of the agent in seat {turn.seat.name!r} are not finite"
+            )
+        parameters = self.by_head(numbers)
         draws = {
             name: head.draw(parameters[name], sources, rng) for name, head in self.heads.items()
         }

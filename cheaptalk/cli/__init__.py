@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that start-up stays quick.
 """
 
+import shlex
 import sys
 
 import typer
@@ -30,10 +31,24 @@ app.command("check")(check.command)
 def main() -> None:
     try:
         app(prog_name="cheaptalk")
-    except Exception as error:
-        from cheaptalk.engine import CheaptalkError
-        from cheaptalk.terminal.text import printable
+    except BaseException as error:
+        if not isinstance(error, SystemExit):
+            _explain(error)
+        raise
 
-        if not isinstance(error, CheaptalkError):
-            raise
+
+def _explain(error: BaseException) -> None:
+    """Exit with one message, if that is all the user needs."""
+    from cheaptalk.engine import CheaptalkError
+    from cheaptalk.runs.experiment import Interrupted
+    from cheaptalk.terminal.text import printable
+
+    if isinstance(error, CheaptalkError):
         sys.exit(f"error: {printable(str(error))}")
+    if isinstance(error, Interrupted):
+        folder = printable(shlex.quote(str(error.folder)))
+        typer.echo(
+            f"Stopped and saved. To carry on, `cheaptalk run` it with --out {folder} --resume",
+            err=True,
+        )
+        sys.exit(128 + error.signal)

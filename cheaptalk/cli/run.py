@@ -1,10 +1,22 @@
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cheaptalk.cli.shared import Plugins, ScenarioName, Seed, Settings, registry_with
+from cheaptalk.cli.shared import (
+    Plugins,
+    ScenarioName,
+    Seed,
+    Settings,
+    registry_with,
+    stdout_kept_clean,
+)
+
+if TYPE_CHECKING:
+    from cheaptalk.runs.run import Run
+    from cheaptalk.runs.tasks import Task
 
 
 def command(
@@ -14,30 +26,62 @@ def command(
     seeds: Annotated[
         int, typer.Option(min=1, max=100_000, metavar="N", help="Run seeds S to S+N-1.")
     ] = 1,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Runs at once. Default: fill the cores.")
+    ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on a Ray cluster; `local` starts one."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to save. Default: runs/NAME-NUMBER.")
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on with, or extend, the run in that folder.")
+    ] = False,
     plugins: Plugins = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object alone.")] = False,
 ) -> None:
     """Train a scenario's agents, evaluate them, and save the run."""
-    from cheaptalk.replay.transcript import transcript
-    from cheaptalk.runs.experiment import run
+    from cheaptalk.runs.experiment import RunsFailedError, run
     from cheaptalk.scenarios import load
     from cheaptalk.terminal.progress import live_progress
+
+    show = _print_json if as_json else _print_results
+    try:
+        with stdout_kept_clean():
+            experiment = load(scenario, settings or (), registry=registry_with(plugins))
+            with live_progress(experiment, seeds) as on_progress:
+                runs = run(
+                    experiment,
+                    seeds=range(seed, seed + seeds),
+                    out=out,
+                    resume=resume,
+                    workers=workers,
+                    ray=ray,
+                    on_progress=on_progress,
+                )
+    except RunsFailedError as error:
+        if error.runs:
+            show(error.runs, error.failures)
+        raise
+    show(runs, {})
+
+
+def _print_json(runs: Sequence["Run"], failures: Mapping["Task", str]) -> None:
+    finished = [{**run.result.to_json(), "folder": str(run.folder)} for run in runs]
+    failed = [
+        {"condition": task.condition.values, "seed": task.seed, "error": cause}
+        for task, cause in failures.items()
+    ]
+    print(json.dumps({"runs": finished, "failures": failed}))
+
+
+def _print_results(runs: Sequence["Run"], failures: Mapping["Task", str]) -> None:
+    from cheaptalk.replay.transcript import transcript
     from cheaptalk.terminal.results import results, saved_note
     from cheaptalk.terminal.text import console
 
-    experiment = load(scenario, settings or (), registry=registry_with(plugins))
-    with live_progress(experiment, seeds) as show:
-        runs = run(experiment, seeds=range(seed, seed + seeds), out=out, on_progress=show)
-    if as_json:
-        print(
-            json.dumps(
-                {"runs": [{**one.result.to_json(), "folder": str(one.folder)} for one in runs]}
-            )
-        )
-        return
     match = transcript(runs[0].scenario.rules, runs[0].final_matches.episode(0), most_steps=12)
     for part in results(runs), "", match, "", saved_note(runs):
         console().print(part)

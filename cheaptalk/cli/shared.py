@@ -1,5 +1,7 @@
 """Options and helpers that several commands use."""
 
+import contextlib
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,3 +32,8 @@ def registry_with(plugins: list[Path] | None) -> "Registry":
     for problem in registry.problems:
         typer.echo(f"warning: {printable(problem)}", err=True)
     return registry
+
+
+def stdout_kept_clean() -> contextlib.AbstractContextManager[object]:
+    """Send what plugins print to standard error, so that it cannot spoil a command's JSON."""
+    return contextlib.redirect_stdout(sys.stderr)

@@ -1,19 +1,39 @@
 """Running every condition and seed of an experiment into one folder."""
 
-import itertools
-import re
-from collections.abc import Callable, Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cheaptalk.engine import CheaptalkError
-from cheaptalk.runs import files
-from cheaptalk.runs.files import RunError
-from cheaptalk.runs.job import Job, Progress
+from cheaptalk.runs.driver import Driver
+from cheaptalk.runs.folder import claimed, default_folder
+from cheaptalk.runs.job import Progress
 from cheaptalk.runs.run import Run
+from cheaptalk.runs.tasks import Task
+from cheaptalk.runs.workers import InlineWorker, ProcessWorker, Worker
 from cheaptalk.scenarios import Experiment, load
 from cheaptalk.scenarios.loader import Source
 
-RUNS_FOLDER = Path("runs")
+MAX_RUNS = 100_000
+
+
+class RunsFailedError(CheaptalkError):
+    """Some runs failed. All the others were finished and saved, and are in `runs`."""
+
+    def __init__(self, runs: list[Run], failures: dict[Task, str]) -> None:
+        self.runs, self.failures = runs, failures
+        lines = [f"{task}: {cause}" for task, cause in failures.items()]
+        total = len(runs) + len(failures)
+        heading = [f"{len(failures)} of {total} runs failed"] if total > 1 else []
+        super().__init__("\n  ".join(heading + lines))
+
+
+class Interrupted(BaseException):
+    """A signal stopped the experiment, after every unfinished run saved a checkpoint."""
+
+    def __init__(self, folder: Path, signal: int) -> None:
+        super().__init__(f"stopped and saved in {folder}")
+        self.folder, self.signal = folder, signal
 
 
 def run(
@@ -21,39 +41,93 @@ def run(
     *,
     seeds: Iterable[int] = (0,),
     out: str | Path | None = None,
+    resume: bool = False,
+    workers: int | None = None,
+    ray: str | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> list[Run]:
     """Train, evaluate and save each condition from each seed, and return the saved runs.
 
-    `out` must be new or empty. By default it is the next free `runs/<name>-<number>`.
+    `out` must be new or empty, unless `resume` is set. By default it is the next free
+    `runs/<name>-<number>`, or to resume, the latest. `workers` defaults to what fills the cores,
+    of this machine or of the Ray cluster at the address `ray`. It never changes a result.
     """
     experiment = experiment if isinstance(experiment, Experiment) else load(experiment)
-    seeds = list(dict.fromkeys(seeds))
-    if not seeds or min(seeds) < 0:
-        raise CheaptalkError("give at least one seed, and none below 0")
-    folder = _claim(Path(out)) if out else _next_free(experiment.name)
-    runs: list[Run] = []
-    for number, condition in enumerate(experiment.conditions, 1):
-        parent = folder / f"condition-{number:04}" if condition.label else folder
-        for seed in seeds:
-            job, place = Job(len(runs), experiment.name, condition, seed), parent / f"seed-{seed}"
-            for name, content in job.run(experiment.registry, on_progress):
-                files.write(place / name, content)
-            runs.append(Run(place, experiment.registry))
+    seeds = list(dict.fromkeys(map(int, seeds)))
+    _check(experiment, seeds, workers)
+    with _workforce(experiment, len(seeds), workers, ray) as (hire, count):
+        folder = Path(out) if out else default_folder(experiment.name, resume)
+        with claimed(folder, experiment, seeds, resume) as planned:
+            tasks = _tasks(planned, seeds, folder)
+            driver = Driver(list(_unfinished(tasks, on_progress)), hire, count, on_progress)
+            driver.run()
+            if driver.stopped_by:
+                raise Interrupted(folder, driver.stopped_by)
+            runs = [task.open() for task in tasks if task not in driver.failures]
+    if driver.failures:
+        raise RunsFailedError(
+            runs, {task: driver.failures[task] for task in tasks if task in driver.failures}
+        )
     return runs
 
 
-def _claim(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise RunError(f"{folder} is not empty, and a run is never overwritten; choose another")
-    except OSError as error:
-        raise RunError(f"cannot use {folder}: {error.strerror}") from None
-    return folder
+def default_workers(cores: int, threads: int, runs: int) -> int:
+    return max(1, min(runs, cores // threads))
 
 
-def _next_free(name: str) -> Path:
-    stem = re.sub(r"[^\w-]+", "-", name).strip("-") or "run"
-    folders = (RUNS_FOLDER / f"{stem}-{number}" for number in itertools.count(1))
-    return _claim(next(folder for folder in folders if not folder.exists()))
+def _check(experiment: Experiment, seeds: Sequence[int], workers: int | None) -> None:
+    if not seeds or min(seeds) < 0:
+        raise CheaptalkError("give at least one seed, and none below 0")
+    if workers is not None and workers < 1:
+        raise CheaptalkError(f"it takes at least one worker, not {workers}")
+    if (runs := len(seeds) * len(experiment.conditions)) > MAX_RUNS:
+        raise CheaptalkError(f"that makes {runs:,} runs, and the limit is {MAX_RUNS:,}")
+    if not experiment.scenario.seated:
+        raise CheaptalkError(
+            f"{experiment.name} has no agents; play it with `cheaptalk tournament`"
+        )
+
+
+@contextlib.contextmanager
+def _workforce(
+    experiment: Experiment, seeds: int, workers: int | None, ray: str | None
+) -> Iterator[tuple[Callable[[], Worker], int]]:
+    """Give a way to start a worker, and how many to start."""
+    registry, runs = experiment.registry, seeds * len(experiment.conditions)
+    threads = max(condition.scenario.threads for condition in experiment.conditions)
+    if ray:
+        from cheaptalk.runs.cluster import RayWorker, connected
+
+        with connected(ray, workers * threads if workers else max(_cores(), threads)) as cores:
+            count = min(workers or runs, default_workers(cores, threads, runs))
+            yield lambda: RayWorker(registry.files, threads), count
+    elif runs > 1 and (count := workers or default_workers(_cores(), threads, runs)) > 1:
+        yield lambda: ProcessWorker(registry.files, threads), count
+    else:
+        yield lambda: InlineWorker(registry), 1
+
+
+def _cores() -> int:
+    """Count the cores that this process may use, which in a container can be fewer than it sees."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def _tasks(experiment: Experiment, seeds: Sequence[int], folder: Path) -> list[Task]:
+    tasks: list[Task] = []
+    for number, condition in enumerate(experiment.conditions, 1):
+        # Numbered, so that no name of a user's becomes part of a path.
+        parent = folder / f"condition-{number:04}" if len(experiment.conditions) > 1 else folder
+        for seed in seeds:
+            tasks.append(Task(len(tasks), experiment, condition, seed, parent / f"seed-{seed}"))
+    return tasks
+
+
+def _unfinished(tasks: Iterable[Task], on_progress: Callable[[Progress], None]) -> Iterator[Task]:
+    for task in tasks:
+        if task.is_finished():
+            iterations = task.condition.scenario.iterations
+            on_progress(Progress(task.index, iterations, iterations))
+        else:
+            yield task

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +15,37 @@ from safetensors import SafetensorError
 from cheaptalk.engine import Array, CheaptalkError, Fields
 
 CHECKSUM = "crc32"
+PARTIAL = ".partial"
 
 
 class RunError(CheaptalkError):
     """A run's folder cannot be read or written."""
 
 
-def write(path: Path, content: bytes) -> None:
-    """Replace a file whole, or leave it as it was."""
-    partial = path.with_name(path.name + ".partial")
+def write(folder: Path, contents: Mapping[str, bytes], keep_old_as: str | None = None) -> None:
+    """Replace files whole. Nothing is touched until all the new ones are safe on disk.
+
+    The last file vouches for the others, so its old copy goes first and its new one comes last.
+    """
+    *others, last = contents
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in contents.items():
+            with (folder / (name + PARTIAL)).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        if keep_old_as and (folder / last).exists():
+            (folder / last).replace(folder / keep_old_as)
+        if others:
+            (folder / last).unlink(missing_ok=True)
+        for name in contents:
+            (folder / (name + PARTIAL)).replace(folder / name)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-        raise RunError(f"cannot write {path}: {error.strerror}") from None
+        for name in contents:
+            with contextlib.suppress(OSError):
+                (folder / (name + PARTIAL)).unlink()
+        raise RunError(f"cannot write {folder / last}: {error.strerror}") from None
 
 
 @contextlib.contextmanager
@@ -55,12 +66,12 @@ def json_bytes(value: Any) -> bytes:
 def array_bytes(arrays: Fields) -> bytes:
     """Return a safetensors file, with one more array that holds a checksum of the rest."""
     packed = {name: np.asarray(values, order="C") for name, values in arrays.items()}
-    return safetensors.numpy.save({**packed, CHECKSUM: _checksum(packed)})
+    return safetensors.numpy.save({**packed, CHECKSUM: np.array([checksum(packed)])})
 
 
 def arrays_from(content: bytes) -> dict[str, Array]:
     arrays = safetensors.numpy.load(content)
-    if arrays.pop(CHECKSUM) != _checksum(arrays):
+    if arrays.pop(CHECKSUM).item() != checksum(arrays):
         raise ValueError("its checksum does not match")
     return arrays
 
@@ -70,8 +81,8 @@ def read_arrays(path: Path) -> dict[str, Array]:
         return arrays_from(content)
 
 
-def _checksum(arrays: Fields) -> Array:
+def checksum(arrays: Fields) -> int:
     total = 0
     for name in sorted(arrays):
         total = zlib.crc32(arrays[name].reshape(-1).data, zlib.crc32(name.encode(), total))
-    return np.array([total])
+    return total

@@ -1,24 +1,45 @@
-"""One run from start to finish: train, evaluate, and make its files."""
+"""One run from start to finish, done a slice at a time by whichever process is given it.
+
+A job reads and writes no files. All it needs comes in its `Order`, and all it makes goes back
+in `Update`s, so it can run on a machine that shares no disk with the driver.
+"""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import attrs
 
-from cheaptalk.engine import Record, Tampering
+from cheaptalk.engine import Array, Fields, Record, Tampering
+from cheaptalk.engine.arrays import nested, under
 from cheaptalk.plugins import Registry
+from cheaptalk.runs import files
 from cheaptalk.runs.evaluation import evaluate, record, references
 from cheaptalk.runs.result import Result
-from cheaptalk.runs.run import run_files
-from cheaptalk.runs.scores import Curve, Score
+from cheaptalk.runs.run import pack_matches, run_files, unpack_matches
+from cheaptalk.runs.scores import Score
 from cheaptalk.runs.training import Training
-from cheaptalk.scenarios import Condition
+from cheaptalk.scenarios import load
 from cheaptalk.scenarios.loader import dump
 
-REPORT_SECONDS = 0.1
 CURVE_POINTS = 120
 EARLY_SHARE = 0.1
-"""Sample matches are also recorded before training, and once this share of the horizon is past."""
+"""Sample matches are recorded before training, after it, and at this share of the horizon."""
+
+
+@attrs.frozen(kw_only=True)
+class Order:
+    """A run to do, as plain data."""
+
+    index: int
+    name: str
+    scenario: dict[str, Any]
+    condition: dict[str, Any]
+    label: str
+    seed: int
+    weights: Fields = attrs.field(factory=dict)
+    """For the seats that start from an earlier run."""
+    checkpoint: Fields | None = None
 
 
 @attrs.frozen
@@ -29,57 +50,94 @@ class Progress:
     """The run's place among all those of the experiment."""
     iteration: float
     iterations: int
-    returns: list[float]
+    returns: list[float] = attrs.field(factory=list)
     """The mean return so far, averaged down to a few points."""
 
 
 @attrs.frozen
-class Job:
-    index: int
-    name: str
-    condition: Condition
-    seed: int
+class Update:
+    progress: Progress
+    checkpoint: bytes | None = None
+    files: dict[str, bytes] | None = None
+    """The finished run."""
 
-    def run(
-        self, registry: Registry, report: Callable[[Progress], None]
-    ) -> Iterator[tuple[str, bytes]]:
-        """Do the work, and yield the name and content of each of the run's files."""
-        scenario = self.condition.scenario
-        training = Training(scenario, self.seed)
-        early = int(EARLY_SHARE * (scenario.train.horizon or 0))
-        matches, reported = {0: self._sample(training)}, 0.0
+
+class Job:
+    def __init__(self, order: Order, registry: Registry) -> None:
+        self._order, self._registry = order, registry
+        self._scenario = scenario = load(order.scenario, registry=registry).scenario
+        if order.checkpoint:
+            self._training = Training.resumed(scenario, order.seed, order.checkpoint)
+            self._matches = unpack_matches(under(order.checkpoint, "matches"))
+        else:
+            self._training = Training(scenario, order.seed, order.weights)
+            self._matches = {0: self._sample()}
+        self._reached = float(self._training.iteration)
+        self._last_whole: dict[str, Array] | None = None
+        self._pauses = self._train()
+
+    def work(self, seconds: float, save: bool) -> Update:
+        """Train for about this long or, if training is over, evaluate and finish."""
+        if self._training.done and seconds:
+            return Update(self._progress(), files=self._finish())
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and next(self._pauses, False):
+            pass
+        # Training's end is always saved, so that the run can be extended.
+        saves = save or self._training.done
+        return Update(self._progress(), files.array_bytes(self._state()) if saves else None)
+
+    def _train(self) -> Iterator[bool]:
+        """Train, pausing wherever `_state` can be taken."""
+        training, early = self._training, int(EARLY_SHARE * self._scenario.horizon)
         while not training.done:
             start = training.iteration
+            # A stretch of replicas is long, so it may pause, and the state before it stands in.
+            self._last_whole = self._state() if training.stretch > 1 else None
             for match in training.advance():
-                if time.monotonic() - reported > REPORT_SECONDS:
-                    reported = time.monotonic()
-                    report(self._progress(training.curve, start + float(match.finished.mean())))
-            if start < early <= training.iteration or training.done:
-                matches[training.iteration] = self._sample(training)
-        report(self._progress(training.curve, training.iteration))
-        result, text = self._result(training), dump(scenario, registry)
-        yield from run_files(self.name, text, result, training.curve, training.weights(), matches)
+                if self._last_whole:
+                    self._reached = start + match.finished.sum() / match.size
+                    yield True
+            self._reached = training.iteration
+            # A longer run would not have cut a stretch short, so it must resume from before it.
+            if training.iteration - start == training.stretch:
+                self._last_whole = None
+                if start < early <= training.iteration:
+                    self._matches[training.iteration] = self._sample()
+            yield True
 
-    def _progress(self, curve: Curve, iteration: float) -> Progress:
-        iterations = self.condition.scenario.iterations
-        return Progress(self.index, iteration, iterations, curve.outline(CURVE_POINTS))
+    def _state(self) -> dict[str, Array]:
+        if self._last_whole:
+            return self._last_whole
+        return self._training.state() | nested({"matches": pack_matches(self._matches)})
 
-    def _sample(self, training: Training) -> Record:
-        scenario = training.scenario
-        return record(scenario.rules, training.policies, scenario.evaluate.matches, self.seed)
+    def _progress(self) -> Progress:
+        returns = self._training.curve.outline(CURVE_POINTS)
+        return Progress(self._order.index, self._reached, self._scenario.iterations, returns)
 
-    def _result(self, training: Training) -> Result:
-        scenario, rules = training.scenario, training.scenario.rules
+    def _sample(self) -> Record:
+        scenario, policies = self._scenario, self._training.policies
+        return record(scenario.rules, policies, scenario.evaluate.matches, self._order.seed)
+
+    def _finish(self) -> dict[str, bytes]:
+        training, text = self._training, dump(self._scenario, self._registry)
+        if training.iteration not in self._matches:
+            self._matches[training.iteration] = self._sample()
+        result, weights = self._result(), training.weights()
+        return run_files(self._order.name, text, result, training.curve, weights, self._matches)
+
+    def _result(self) -> Result:
+        order, training, rules = self._order, self._training, self._scenario.rules
 
         def score(tampering: dict[str, Tampering]) -> Score:
-            episodes = scenario.evaluate.episodes
-            return evaluate(rules, training.policies, episodes, self.seed, tampering)
+            episodes = self._scenario.evaluate.episodes
+            return evaluate(rules, training.policies, episodes, order.seed, tampering)
 
         channels = dict.fromkeys(link.channel.name for link in rules.links if link.settings.open)
         return Result(
-            condition=self.condition.values,
-            label=self.condition.label,
-            seed=self.seed,
+            condition=order.condition,
+            label=order.label,
+            seed=order.seed,
             iterations=training.iteration,
             train_seconds=training.seconds,
             training=training.curve.late(),

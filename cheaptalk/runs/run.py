@@ -5,7 +5,7 @@ import importlib.metadata
 import io
 import json
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -62,9 +62,7 @@ class Run:
     @cached_property
     def matches(self) -> dict[int, Record]:
         """Sample matches of greedy play, by the iteration at which they were recorded."""
-        arrays = files.read_arrays(self.folder / MATCHES)
-        iterations = sorted({int(name.partition("/")[0]) for name in arrays})
-        return {iteration: Record(under(arrays, str(iteration))) for iteration in iterations}
+        return unpack_matches(files.read_arrays(self.folder / MATCHES))
 
     @property
     def final_matches(self) -> Record:
@@ -77,10 +75,11 @@ class Run:
 
     def policies(self) -> dict[str, Policy]:
         """Make the trained policies afresh."""
-        policies = build_policies(self.scenario, self.result.seed)
-        for seat, policy in policies.items():
-            policy.load_weights(under(self.weights, seat))
-        return policies
+        return build_policies(self.scenario, self.result.seed, self.weights)
+
+    def verify(self) -> None:
+        """Read every file, and raise a RunError if one is damaged."""
+        _ = self.scenario, self.curve, self.matches, self.weights
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -112,14 +111,25 @@ def run_files(
     curve: Curve,
     weights: Mapping[str, Array],
     matches: Mapping[int, Record],
-) -> Iterator[tuple[str, bytes]]:
-    """Yield each file's name and content. The manifest comes last, as it marks a finished run."""
-    yield SCENARIO, scenario_text.encode()
-    yield CURVE, _curve_csv(curve).encode()
-    yield WEIGHTS, files.array_bytes(weights)
-    yield MATCHES, files.array_bytes(nested({str(at): one.columns for at, one in matches.items()}))
+) -> dict[str, bytes]:
+    """Return each file's content. The manifest comes last, as it marks a finished run."""
     manifest = {"format": FORMAT, "name": name, "versions": _versions(), "result": result.to_json()}
-    yield MANIFEST, files.json_bytes(manifest)
+    return {
+        SCENARIO: scenario_text.encode(),
+        CURVE: _curve_csv(curve).encode(),
+        WEIGHTS: files.array_bytes(weights),
+        MATCHES: files.array_bytes(pack_matches(matches)),
+        MANIFEST: files.json_bytes(manifest),
+    }
+
+
+def pack_matches(matches: Mapping[int, Record]) -> dict[str, Array]:
+    return nested({str(iteration): record.columns for iteration, record in matches.items()})
+
+
+def unpack_matches(arrays: Mapping[str, Array]) -> dict[int, Record]:
+    iterations = sorted({int(name.partition("/")[0]) for name in arrays})
+    return {iteration: Record(under(arrays, str(iteration))) for iteration in iterations}
 
 
 def _curve_csv(curve: Curve) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cheaptalk.engine import (
     Array,
+    CheaptalkError,
     Course,
     Fields,
     Match,
@@ -18,7 +19,6 @@ from cheaptalk.engine import (
     Tally,
 )
 from cheaptalk.engine.arrays import nested, under
-from cheaptalk.engine.errors import DivergedError
 from cheaptalk.runs.scores import Curve, means
 from cheaptalk.scenarios import Scenario
 
@@ -26,15 +26,22 @@ REPLICA_STRETCH = 100
 """Replicas go at their own pace for this many episodes, then wait for each other."""
 
 
-def build_policies(scenario: Scenario, seed: int) -> dict[str, Policy]:
-    """Make each seat's untrained policy."""
-    return {
-        seat: agent.build(
-            scenario.rules.seats[seat],
-            Setup(Streams(seed).rng("weights", seat), scenario.rows, scenario.threads),
+def build_policies(
+    scenario: Scenario, seed: int, weights: Fields | None = None
+) -> dict[str, Policy]:
+    """Make each seat's policy, with its weights if they are given under `<seat>/<name>`."""
+    if not scenario.seated:
+        raise CheaptalkError("this scenario has no agents; play it with `cheaptalk tournament`")
+    policies = {}
+    for seat, agent in scenario.seated.items():
+        own = under(weights or {}, seat)
+        setup = Setup(
+            Streams(seed).rng("weights", seat), scenario.rows, scenario.threads, bool(own)
         )
-        for seat, agent in scenario.seated.items()
-    }
+        policies[seat] = agent.build(scenario.rules.seats[seat], setup)
+        if own:
+            policies[seat].load_weights(own)
+    return policies
 
 
 class Training:
@@ -45,13 +52,14 @@ class Training:
     `state` is all that it takes to carry on exactly.
     """
 
-    def __init__(self, scenario: Scenario, seed: int) -> None:
+    def __init__(self, scenario: Scenario, seed: int, weights: Fields | None = None) -> None:
         self.scenario, self._streams = scenario, Streams(seed)
-        self.policies = build_policies(scenario, seed)
+        self.policies = build_policies(scenario, seed, weights)
         seats = scenario.rules.seats
         pupils = {
-            name: Pupil(seat, column, scenario.seated[name], self.policies[name])
+            name: Pupil(seat, column, trainee, self.policies[name])
             for column, (name, seat) in enumerate(seats.items())
+            if (trainee := scenario.seated[name].trainee(name))
         }
         self.trainers = [
             learner.build(
@@ -84,9 +92,21 @@ class Training:
 
     def advance(self) -> Iterator[Match]:
         """Train for one stretch, and yield its match after each step."""
-        scenario, started = self.scenario, time.perf_counter()
+        started = time.perf_counter()
+        try:
+            for match in self._stretch():
+                self.seconds += time.perf_counter() - started
+                yield match
+                started = time.perf_counter()
+        except CheaptalkError as error:
+            raise type(error)(
+                f"training stopped at iteration {self.iteration + 1}: {error}"
+            ) from None
+        self.seconds += time.perf_counter() - started
+
+    def _stretch(self) -> Iterator[Match]:
+        scenario, horizon = self.scenario, self.scenario.horizon
         repeats = min(self.stretch, scenario.iterations - self.iteration)
-        horizon = scenario.train.horizon or scenario.iterations
         streams = self._streams.at("train", self.iteration)
         match = Match(scenario.rules, scenario.rows, streams, repeats=repeats)
         progress = np.full(scenario.rows, self.iteration / horizon)
@@ -94,23 +114,17 @@ class Training:
         tally, steps = Tally(scenario.rows, len(self.policies), repeats), []
         keeps_steps = not scenario.in_replicas
         for step in table:
+            tally.add(step)
             for trainer in self.trainers:
                 trainer.after_step(step, match.prompts, progress)
             np.divide(self.iteration + match.finished, horizon, out=progress)
-            tally.add(step)
             if keeps_steps:
                 steps.append(step)
             yield match
-        try:
-            for trainer in self.trainers:
-                trainer.after_batch(steps, self.iteration / horizon)
-        except DivergedError as error:
-            raise DivergedError(
-                f"training stopped at iteration {self.iteration + 1}: {error}"
-            ) from None
+        for trainer in self.trainers:
+            trainer.after_batch(steps, self.iteration / horizon)
         self._lines[self.iteration : self.iteration + repeats] = means(tally)
         self.iteration += repeats
-        self.seconds += time.perf_counter() - started
 
     def weights(self) -> dict[str, Array]:
         return nested({seat: policy.weights() for seat, policy in self.policies.items()})
@@ -120,10 +134,14 @@ class Training:
         clock = {"curve": self.curve.lines, "seconds": np.array([self.seconds])}
         return nested({"weights": self.weights(), "trainers": trainers}) | clock
 
-    def load_state(self, state: Fields) -> None:
-        for seat, policy in self.policies.items():
-            policy.load_weights(under(state, "weights", seat))
-        for index, trainer in enumerate(self.trainers):
+    @classmethod
+    def resumed(cls, scenario: Scenario, seed: int, state: Fields) -> "Training":
+        """Carry on from what `state` returned."""
+        training, reached = cls(scenario, seed, under(state, "weights")), len(state["curve"])
+        if reached > scenario.iterations:
+            raise CheaptalkError(f"it has already trained for {reached:,} iterations")
+        for index, trainer in enumerate(training.trainers):
             trainer.load_state(under(state, "trainers", str(index)))
-        self.iteration, self.seconds = len(state["curve"]), float(state["seconds"][0])
-        self._lines[: self.iteration] = state["curve"]
+        training.iteration, training.seconds = reached, float(state["seconds"][0])
+        training._lines[:reached] = state["curve"]
+        return training

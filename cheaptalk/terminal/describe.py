@@ -55,6 +55,8 @@ def describe(name: str, registry: Registry) -> RenderableType:
 def overview(experiment: Experiment) -> RenderableType:
     """Say who sits where, and how much work a run is."""
     scenario, registry = experiment.scenario, experiment.registry
+    if scenario.tournament and not scenario.seated:
+        return printable(f"A tournament of {', '.join(scenario.tournament.players)}.")
     seats = table("seat", "agent", "learner")
     teachers = {seat: learner for learner, names in scenario.lessons for seat in names}
     for seat, agent in scenario.seated.items():
