@@ -5,7 +5,17 @@ from abc import abstractmethod
 import attrs
 import numpy as np
 
-from cheaptalk.engine import Array, Discrete, Fields, OptionError, Scripted, Seat, Turn
+from cheaptalk.engine import (
+    BLANK,
+    Array,
+    Discrete,
+    Fields,
+    OptionError,
+    Scripted,
+    Seat,
+    Turn,
+    option,
+)
 from cheaptalk.engine.rules import PHASE, TALKING
 
 COOPERATE, DEFECT = 0, 1
@@ -16,6 +26,7 @@ class Strategy(Scripted):
     """Chooses a binary `move` from `my_move` and `their_move`, which are blank in round one.
 
     In a round of talk it announces the move that it has in mind, and it ignores what it hears.
+    A strategy that plays by chance draws again for the move itself.
     """
 
     @abstractmethod
@@ -36,10 +47,12 @@ class Strategy(Scripted):
         move = self.defects(turn.view["my_move"], turn.view["their_move"], turn).astype(int)
         action = {"move": move}
         for name, space in turn.seat.does.items():
-            if name == "talk" and isinstance(space, Discrete):
+            if name == "talk" and isinstance(space, Discrete) and not space.shape:
                 action[name] = move % space.size
+            elif name == "send_talk":
+                action[name] = np.ones(turn.episodes, int)
             elif name != "move":
-                action[name] = np.ones((turn.episodes, *space.shape), int)
+                action[name] = space.sample(turn.episodes, turn.rng)
         return action
 
 
@@ -81,7 +94,7 @@ class Grudger(Strategy):
 
 @attrs.frozen(kw_only=True)
 class Alternator(Strategy):
-    """Cooperates, defects, cooperates, and so on."""
+    """Cooperates, defects, cooperates, and so on (Axelrod 1984)."""
 
     def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
         return np.equal(mine, COOPERATE)
@@ -95,6 +108,117 @@ class WinStayLoseShift(Strategy):
         return np.equal(mine, DEFECT) ^ np.equal(theirs, DEFECT)
 
 
+@attrs.frozen(kw_only=True)
+class SuspiciousTitForTat(Strategy):
+    """Defects first, then repeats the other's last move (Beaufils et al. 1997)."""
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        return np.not_equal(theirs, COOPERATE)
+
+
+@attrs.frozen(kw_only=True)
+class TitForTwoTats(Strategy):
+    """Defects only after two defections in a row (Maynard Smith, in Axelrod 1984)."""
+
+    def blank_memory(self, episodes: int) -> dict[str, Array]:
+        return {"earlier": np.zeros(episodes, bool)}
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        earlier, turn.memory["earlier"] = turn.memory["earlier"], theirs == DEFECT
+        return np.asarray(earlier & (theirs == DEFECT))
+
+
+@attrs.frozen(kw_only=True)
+class GenerousTitForTat(Strategy):
+    """Plays tit-for-tat, but sometimes lets a defection pass (Nowak & Sigmund 1993)."""
+
+    generosity: float = option(
+        1 / 3, "chance of forgiving; the default suits payoffs of 5, 3, 1 and 0", least=0, most=1
+    )
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        return np.asarray((theirs == DEFECT) & (turn.rng.random(turn.episodes) >= self.generosity))
+
+
+@attrs.frozen(kw_only=True)
+class ContriteTitForTat(Strategy):
+    """Plays tit-for-tat, but accepts punishment for its own slips (Wu & Axelrod 1995)."""
+
+    def blank_memory(self, episodes: int) -> dict[str, Array]:
+        return {"meant_to_defect": np.zeros(episodes, bool), "sorry": np.zeros(episodes, bool)}
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        memory = turn.memory
+        atoned = memory["sorry"] & (mine == COOPERATE)
+        slipped = ~memory["meant_to_defect"] & (mine == DEFECT) & (theirs == COOPERATE)
+        memory["sorry"] = (memory["sorry"] & ~atoned) | slipped
+        memory["meant_to_defect"] = (theirs == DEFECT) & ~atoned
+        return np.asarray(memory["meant_to_defect"])
+
+
+@attrs.frozen(kw_only=True)
+class Joss(Strategy):
+    """Plays tit-for-tat, but sometimes sneaks in a defection (Joss, in Axelrod 1980)."""
+
+    sneak: float = option(0.1, "chance of defecting after the other cooperates", least=0, most=1)
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        sneaks = (theirs == COOPERATE) & (turn.rng.random(turn.episodes) < self.sneak)
+        return np.asarray((theirs == DEFECT) | sneaks)
+
+
+@attrs.frozen(kw_only=True)
+class Gradual(Strategy):
+    """Meets the nth offence with n defections, then two cooperations (Beaufils et al. 1997).
+
+    Defections during a punishment, or during the peace offer that follows it, are no offence.
+    """
+
+    def blank_memory(self, episodes: int) -> dict[str, Array]:
+        return {"offences": np.zeros(episodes, int), "rounds_left": np.zeros(episodes, int)}
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        memory = turn.memory
+        offended = (theirs == DEFECT) & (memory["rounds_left"] == 0)
+        memory["offences"] += offended
+        left = np.where(offended, memory["offences"] + 2, memory["rounds_left"])
+        memory["rounds_left"] = np.maximum(left - 1, 0)
+        return left > 2
+
+
+@attrs.frozen(kw_only=True)
+class SoftMajority(Strategy):
+    """Plays the other's commonest move, and cooperates on a tie (Grisell, in Axelrod 1984)."""
+
+    def blank_memory(self, episodes: int) -> dict[str, Array]:
+        return {"balance": np.zeros(episodes, int)}
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        turn.memory["balance"] += theirs == DEFECT
+        turn.memory["balance"] -= theirs == COOPERATE
+        return np.asarray(turn.memory["balance"] > 0)
+
+
+@attrs.frozen(kw_only=True)
+class MemoryOne(Strategy):
+    """Cooperates with a chance set by the last round; by default, Extort-2.
+
+    Under payoffs of 5, 3, 1 and 0, Extort-2 (Stewart & Plotkin 2012) gains twice as much over
+    mutual defection as the other does in the long run, whatever the other plays.
+    """
+
+    first: float = option(1.0, "chance of cooperating in the first round", least=0, most=1)
+    after_cc: float = option(8 / 9, "the same after both cooperated", least=0, most=1)
+    after_cd: float = option(1 / 2, "after it alone cooperated", least=0, most=1)
+    after_dc: float = option(1 / 3, "after it alone defected", least=0, most=1)
+    after_dd: float = option(0.0, "after both defected", least=0, most=1)
+
+    def defects(self, mine: Array, theirs: Array, turn: Turn) -> Array:
+        chances = np.array([self.after_cc, self.after_cd, self.after_dc, self.after_dd, self.first])
+        last_round = np.where((mine == BLANK) | (theirs == BLANK), 4, 2 * mine + theirs)
+        return np.asarray(turn.rng.random(turn.episodes) >= chances[last_round])
+
+
 STRATEGIES: dict[str, type[Strategy]] = {
     "always_cooperate": AlwaysCooperate,
     "always_defect": AlwaysDefect,
@@ -102,4 +226,12 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "grudger": Grudger,
     "alternator": Alternator,
     "win_stay_lose_shift": WinStayLoseShift,
+    "suspicious_tit_for_tat": SuspiciousTitForTat,
+    "tit_for_two_tats": TitForTwoTats,
+    "generous_tit_for_tat": GenerousTitForTat,
+    "contrite_tit_for_tat": ContriteTitForTat,
+    "joss": Joss,
+    "gradual": Gradual,
+    "soft_majority": SoftMajority,
+    "memory_one": MemoryOne,
 }

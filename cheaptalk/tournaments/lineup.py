@@ -1,0 +1,72 @@
+"""Many players in one seat, so that many pairings can be played as one batch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cheaptalk.engine import Array, ContractError, Fields, Policy, Turn
+from cheaptalk.engine.arrays import read_only
+from cheaptalk.engine.moves import checked_action
+
+
+class Lineup(Policy):
+    """Hands each row of one match to a player, which sees and remembers its own rows alone.
+
+    `seated[row]` is the place in `players` of the one that plays the row. Players know a row as
+    `numbers[row]`, by default its own number; that is how a table picks its replica.
+    `Turn.notes` gets, by player, its places in the turn and its own notes.
+    """
+
+    def __init__(
+        self, players: Mapping[str, Policy], seated: Array, numbers: Array | None = None
+    ) -> None:
+        self._players, self._names, self._seated = players, list(players), seated
+        self._numbers = np.arange(len(seated)) if numbers is None else numbers
+        self._whole_batch = self._group(seated)
+        self._remembered = {name: list(players[name].blank_memory(1)) for name in self._whole_batch}
+
+    def blank_memory(self, episodes: int) -> dict[str, Any]:
+        return {
+            _key(name, field): blank
+            for name in self._remembered
+            for field, blank in self._players[name].blank_memory(episodes).items()
+        }
+
+    def act(self, turn: Turn) -> Fields:
+        everyone = turn.episodes == len(self._seated)
+        groups = self._whole_batch if everyone else self._group(self._seated[turn.rows])
+        action = {field: space.blank(turn.episodes) for field, space in turn.seat.does.items()}
+        turn.notes = {}
+        for name, places in groups.items():
+            own = self._own_turn(name, turn, places)
+            try:
+                chosen = checked_action(turn.seat, self._players[name].act(own), len(places))
+            except ContractError as error:
+                raise ContractError(f"player {name!r}: {error}") from None
+            for field, values in chosen.items():
+                action[field][places] = values
+            for field in self._remembered[name]:
+                turn.memory[_key(name, field)][places] = own.memory[field]
+            turn.notes[name] = places, own.notes
+        return action
+
+    def _group(self, seated: Array) -> dict[str, Array]:
+        """Find the places of each player that has any."""
+        groups = np.split(seated.argsort(kind="stable"), np.bincount(seated).cumsum()[:-1])
+        return {self._names[index]: places for index, places in enumerate(groups) if len(places)}
+
+    def _own_turn(self, name: str, turn: Turn, places: Array) -> Turn:
+        return Turn(
+            turn.seat,
+            {field: read_only(values[places]) for field, values in turn.view.items()},
+            self._numbers[turn.rows[places]],
+            {field: turn.memory[_key(name, field)][places] for field in self._remembered[name]},
+            turn.rng,
+            None if turn.progress is None else turn.progress[places],
+        )
+
+
+def _key(player: str, field: str) -> str:
+    # Quoted, as a player's name may hold any separator.
+    return f"{player!r}/{field}"

@@ -1,0 +1,39 @@
+"""Move noise: a player sometimes does what it did not choose."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.engine import Array, Discrete, Fields, Policy, Space, Turn
+
+
+@attrs.frozen
+class Trembling(Policy):
+    """Spoils some of a policy's choices before the game gets them, so all see the spoilt move."""
+
+    policy: Policy
+    fields: Sequence[str]
+    chance: float
+    rng: np.random.Generator
+
+    def blank_memory(self, episodes: int) -> dict[str, Any]:
+        return self.policy.blank_memory(episodes)
+
+    def act(self, turn: Turn) -> Fields:
+        action = dict(self.policy.act(turn))
+        for field in self.fields:
+            action[field] = self._spoilt(action[field], turn.seat.does[field])
+        return action
+
+    def _spoilt(self, chosen: Array, space: Space) -> Array:
+        """A symbol that slips becomes any other, and a number is drawn afresh."""
+        played = chosen.flatten()
+        slips = (self.rng.random(len(played)) < self.chance).nonzero()[0]
+        if not isinstance(space, Discrete):
+            played[slips] = self.rng.uniform(space.low, space.high, len(slips))
+        elif space.size > 1:
+            shifts = self.rng.integers(1, space.size, len(slips))
+            played[slips] = (played[slips] + shifts) % space.size
+        return played.reshape(chosen.shape)

@@ -1,0 +1,59 @@
+"""Playing all the matches of a tournament side by side."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cheaptalk.engine import CheaptalkError, Match, Policy, Setup, Streams, Table, Tally
+from cheaptalk.runs.evaluation import ROWS_AT_ONCE
+from cheaptalk.scenarios import Scenario
+from cheaptalk.tournaments.lineup import Lineup
+from cheaptalk.tournaments.noise import Trembling
+from cheaptalk.tournaments.standings import Standings
+
+
+def play_tournament(
+    scenario: Scenario, seed: int = 0, on_progress: Callable[[float], None] = lambda share: None
+) -> Standings:
+    """Play a scenario's `tournament`. In each repetition, each pair meets in both seat orders.
+
+    `on_progress` is called after each step with the share of the work that is done.
+    """
+    tournament, rules, streams = scenario.tournament, scenario.rules, Streams(seed)
+    if tournament is None:
+        raise CheaptalkError(
+            "this scenario has no `tournament` section; "
+            "for an example, see `cheaptalk describe tournament`"
+        )
+    players = {
+        seat: {
+            name: agent.build(
+                spaces, Setup(streams.rng("weights", seat, name), 1, scenario.threads)
+            )
+            for name, agent in tournament.players.items()
+        }
+        for seat, spaces in rules.seats.items()
+    }
+    count, repetitions = len(tournament.players), tournament.repetitions
+    pairs = np.argwhere(~np.eye(count, dtype=bool) | tournament.self_play)
+    returns = np.full((count, count, repetitions, 2), np.nan)
+    matches = len(pairs) * repetitions
+    for start in range(0, matches, ROWS_AT_ONCE):
+        pair, repetition = np.divmod(
+            np.arange(start, min(start + ROWS_AT_ONCE, matches)), repetitions
+        )
+        match = Match(rules, len(pair), streams.at("tournament", start))
+        policies: dict[str, Policy] = {}
+        for seat, seated in zip(rules.seats, pairs[pair].T, strict=True):
+            policies[seat] = Lineup(players[seat], seated, repetition)
+            if tournament.noise:
+                moves, rng = rules.binding[seat], match.streams.rng("noise", seat)
+                policies[seat] = Trembling(policies[seat], moves, tournament.noise, rng)
+        tally, steps = Tally(match.size, 2), 0
+        for step in Table(match, policies):
+            tally.add(step)
+            steps += step.duration
+            left = len(match.rows) * (1 - steps / rules.max_steps)
+            on_progress((start + match.size - left) / matches)
+        returns[*pairs[pair].T, repetition] = tally.returns[0]
+    return Standings(tuple(tournament.players), tuple(rules.seats), returns)
