@@ -1,5 +1,6 @@
 """Everything that plugins have registered, by name."""
 
+import functools
 import importlib.metadata
 import importlib.util
 import sys
@@ -8,12 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import attrs
 import pluggy
 
 from cheaptalk.engine import Agent, CheaptalkError, Game, Learner, OptionError
 from cheaptalk.engine.errors import unknown
-from cheaptalk.plugins import builtin, pictures
+from cheaptalk.plugins import builtin, faults, pictures
 from cheaptalk.plugins.hooks import PROJECT, Hooks
 
 T = TypeVar("T")
@@ -27,8 +27,8 @@ class PluginError(CheaptalkError):
 class Catalogue(Mapping[str, T], Generic[T]):
     """The things of one kind, and the plugin that each came from."""
 
-    def __init__(self, kind: str, fits: Callable[[Any], bool], problems: list[str]) -> None:
-        self.kind, self.fits, self._problems = kind, fits, problems
+    def __init__(self, kind: str, flaw: faults.Check, problems: list[str]) -> None:
+        self.kind, self.flaw, self._problems = kind, flaw, problems
         self.entries: dict[str, T] = {}
         self.origins: dict[str, str] = {}
 
@@ -48,10 +48,6 @@ class Catalogue(Mapping[str, T], Generic[T]):
         return self[name]
 
 
-def _options_class(base: type) -> Callable[[Any], bool]:
-    return lambda entry: isinstance(entry, type) and issubclass(entry, base) and attrs.has(entry)
-
-
 class Registry:
     """Loads the built-ins, then installed plugins, then the given plugin files.
 
@@ -60,74 +56,91 @@ class Registry:
     """
 
     def __init__(self, files: Iterable[str | Path] = (), built_in: Iterable[object] = ()) -> None:
-        self.files = tuple(dict.fromkeys(Path(file).resolve() for file in files))
+        self.files = tuple(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
         self.problems: list[str] = []
-        self._catalogues: list[Catalogue[Any]] = []
-        self.games: Catalogue[type[Game[Any]]] = self._catalogue("game", _options_class(Game))
-        self.agents: Catalogue[type[Agent]] = self._catalogue("agent", _options_class(Agent))
+        self._catalogues: dict[str, Catalogue[Any]] = {}
+        self.games: Catalogue[type[Game[Any]]] = self._catalogue("game", faults.of_class(Game))
+        self.agents: Catalogue[type[Agent]] = self._catalogue("agent", faults.of_class(Agent))
         self.learners: Catalogue[type[Learner]] = self._catalogue(
-            "learner", _options_class(Learner)
+            "learner", faults.of_class(Learner)
         )
-        self.scenarios: Catalogue[Path] = self._catalogue(
-            "scenario", lambda entry: isinstance(entry, Path)
+        self.scenarios: Catalogue[Path] = self._catalogue("scenario", faults.of_file)
+        self.renderers: Catalogue[Callable[..., Any]] = self._catalogue(
+            "renderer", faults.of_function
         )
-        self.renderers: Catalogue[Callable[..., Any]] = self._catalogue("renderer", callable)
-        self.metrics: Catalogue[Callable[..., Any]] = self._catalogue("metric", callable)
+        self.metrics: Catalogue[Callable[..., Any]] = self._catalogue("metric", faults.of_function)
+        self._loaded: set[Path] = set()
         for plugin in (builtin, pictures, *built_in):
             self._add(BUILT_IN, plugin)
         # Built-ins from the layers above this one come through entry points, and come first.
         installed = importlib.metadata.entry_points(group=PROJECT)
         for entry in sorted(installed, key=lambda entry: (not _is_ours(entry), entry.name)):
             try:
-                self._load(BUILT_IN if _is_ours(entry) else entry.name, entry.load)
+                self._load(BUILT_IN if _is_ours(entry) else entry.name, entry.value, entry.load)
             except PluginError as error:
                 self.problems.append(str(error))
         for file in self.files:
-            self._load(file.name, lambda: _import_file(file))  # noqa: B023
+            # An editable install may have loaded this very file.
+            if file not in self._loaded:
+                module = f"cheaptalk_plugin_{zlib.crc32(bytes(file)):08x}"
+                self._load(file.name, module, functools.partial(_import_file, file, module))
 
-    def _catalogue(self, kind: str, fits: Callable[[Any], bool]) -> Catalogue[Any]:
-        self._catalogues.append(Catalogue(kind, fits, self.problems))
-        return self._catalogues[-1]
+    def _catalogue(self, kind: str, flaw: faults.Check) -> Catalogue[Any]:
+        made = self._catalogues[f"{PROJECT}_{kind}s"] = Catalogue[Any](kind, flaw, self.problems)
+        return made
 
-    def _load(self, origin: str, load: Callable[[], object]) -> None:
+    def _load(self, origin: str, module: str, load: Callable[[], object]) -> None:
         try:
-            self._add(origin, load())
+            self._add(origin, plugin := load())
         except (Exception, SystemExit) as error:
-            cause = (
-                str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
-            )
+            cause = str(error) if isinstance(error, PluginError) else faults.located(error, module)
             raise PluginError(f"plugin {origin!r} was not loaded: {cause}") from error
+        if file := getattr(plugin, "__file__", None):
+            self._loaded.add(Path(file).resolve())
 
     def _add(self, origin: str, plugin: object) -> None:
+        offered = list(self._offers(plugin))
+        for catalogue, name, entry in offered:
+            if not isinstance(name, str) or not name.isprintable() or not name.strip():
+                raise PluginError(f"a {catalogue.kind}'s name must be plain text, not {name!r}")
+            if name in catalogue and catalogue[name] is not entry:
+                owner = catalogue.origins[name]
+                owner = owner if owner == BUILT_IN else f"plugin {owner!r}"
+                raise PluginError(f"the {catalogue.kind} name {name!r} is in use ({owner})")
+            if flaw := catalogue.flaw(entry):
+                raise PluginError(f"the {catalogue.kind} {name!r} {flaw}")
+        for catalogue, name, entry in offered:
+            catalogue.entries[name] = entry
+            catalogue.origins.setdefault(name, origin)
+
+    def _offers(self, plugin: object) -> Iterator[tuple[Catalogue[Any], str, Any]]:
         # A manager for each plugin, so that every entry and every fault has a known origin.
         manager = pluggy.PluginManager(PROJECT)
         manager.add_hookspecs(Hooks)
-        manager.register(plugin, origin)
-        manager.check_pending()
-        offered = [
-            (catalogue, name, entry)
-            for catalogue in self._catalogues
-            for entries in getattr(manager.hook, f"{PROJECT}_{catalogue.kind}s")()
-            for name, entry in entries.items()
-        ]
-        if not manager.get_hookcallers(plugin):
+        manager.register(plugin)
+        hooks = {hook.name: hook for hook in manager.get_hookcallers(plugin) or ()}
+        for name in self._catalogues:
+            if name not in hooks and hasattr(plugin, name):
+                raise PluginError(f"{name} needs the decorator @cheaptalk.hookimpl")
+        if not hooks:
             raise PluginError("it has no hooks; mark them with @cheaptalk.hookimpl")
-        for catalogue, name, entry in offered:
-            if name in catalogue and catalogue[name] is not entry:
-                owner = catalogue.origins[name]
-                raise PluginError(f"the {catalogue.kind} name {name!r} is in use ({owner})")
-            if not catalogue.fits(entry):
-                raise PluginError(f"{name!r} is not a valid {catalogue.kind}: {entry!r}")
-        for catalogue, name, entry in offered:
-            catalogue.entries[name], catalogue.origins[name] = entry, origin
+        for name, hook in hooks.items():
+            if name not in self._catalogues:
+                # pluggy's way to offer a hook that only another version has.
+                if all(one.optionalhook for one in hook.get_hookimpls()):
+                    continue
+                raise PluginError(unknown("hook", name, self._catalogues))
+            for entries in hook() or [None]:
+                if not isinstance(entries, Mapping):
+                    raise PluginError(f"{name} must return a dict by name, not {entries!r}")
+                yield from ((self._catalogues[name], *item) for item in entries.items())
 
 
 def _is_ours(entry: importlib.metadata.EntryPoint) -> bool:
-    return entry.module.startswith(f"{PROJECT}.")
+    return entry.value.startswith(f"{PROJECT}.")
 
 
-def _import_file(file: Path) -> object:
-    name = f"cheaptalk_plugin_{zlib.crc32(bytes(file)):08x}"
+def _import_file(file: Path, name: str) -> object:
     spec = importlib.util.spec_from_file_location(name, file)
     if not file.is_file() or not spec or not spec.loader:
         raise PluginError(f"there is no Python file at {file}")
