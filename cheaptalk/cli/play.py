@@ -1,2 +1,54 @@
-def command() -> None:
-    raise NotImplementedError
+import secrets
+from typing import Annotated
+
+import typer
+
+from cheaptalk.cli.replay import Source, note, opened, trained
+from cheaptalk.cli.shared import Plugins, Settings
+
+INTERRUPTED = 130
+
+
+def command(
+    source: Source,
+    seat: Annotated[str, typer.Option("--seat", metavar="SEAT", help="The seat that you take.")],
+    matches: Annotated[int, typer.Option(min=1, metavar="N", help="How many to play.")] = 1,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="S", help="The seed of the first deal. Default: a new one."),
+    ] = None,
+    settings: Settings = None,
+    plugins: Plugins = None,
+) -> None:
+    """Take a seat against a run's or a scenario's agents. Those that learn are trained first."""
+    import attrs
+
+    from cheaptalk.replay.lineups import Lineup, Saved, Untrained
+    from cheaptalk.replay.play import play
+    from cheaptalk.replay.story import check_seat
+
+    found = opened(source, settings, plugins)
+    lineup: Lineup
+    if isinstance(found, list):
+        lineup = Saved(found[0])
+        if len(found) > 1:
+            note(f"This is the first of {len(found)} runs: {found[0].folder}.")
+    else:
+        scenario, first = found.scenario, found.conditions[0]
+        check_seat(scenario.rules, seat)
+        if len(found.conditions) > 1:
+            note(f"This is the first of {len(found.conditions)} conditions: {first.label}.")
+        if scenario.iterations and set(scenario.learning_seats) - {seat}:
+            lineup = Saved(trained(attrs.evolve(found, conditions=(first,)), 0)[0])
+        else:
+            lineup = Untrained(found)
+    start = secrets.randbelow(1_000_000) if seed is None else seed
+    try:
+        for deal in range(start, start + matches):
+            if not play(lineup, seat, deal=deal).over:
+                break
+            if seed is None:
+                note(f"That deal was --seed {deal}.")
+    except KeyboardInterrupt:
+        note("\nStopped.")
+        raise typer.Exit(INTERRUPTED) from None

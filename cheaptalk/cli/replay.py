@@ -1,19 +1,130 @@
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cheaptalk.cli.shared import Plugins, registry_with
+from cheaptalk.cli.shared import Plugins, Settings, registry_with
+
+if TYPE_CHECKING:
+    from cheaptalk.runs.run import Run
+    from cheaptalk.scenarios import Experiment
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="RUN_OR_SCENARIO",
+        help="A saved run's folder, a YAML file, or a name from `cheaptalk list`.",
+    ),
+]
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A saved run's folder.")],
+    source: Source,
+    seat: Annotated[
+        str | None, typer.Option("--as", metavar="SEAT", help="Show only what this seat knew.")
+    ] = None,
+    match: Annotated[int, typer.Option(min=1, metavar="N", help="Which match to open.")] = 1,
+    iteration: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Which stage of training; 0 is untrained. Default: last."),
+    ] = None,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Set an early stage of training beside the last.")
+    ] = False,
+    file: Annotated[
+        Path | None, typer.Option("--export", metavar="FILE", help="Write a .svg or a .html.")
+    ] = None,
+    step: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="The step to open at, or that a .svg shows."),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Let --export replace a file.")
+    ] = False,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="S", help="A scenario's seed, or which of a folder's runs."),
+    ] = None,
+    settings: Settings = None,
     plugins: Plugins = None,
 ) -> None:
-    """Print a saved match."""
-    from cheaptalk.replay.transcript import transcript
-    from cheaptalk.runs.run import open_runs
+    """Watch matches. A scenario in which agents learn is first trained and saved."""
+    from cheaptalk.engine import CheaptalkError
+    from cheaptalk.replay.export import check_destination, export
+    from cheaptalk.replay.lineups import Lineup, Untrained
+    from cheaptalk.replay.replay import Replay
+    from cheaptalk.replay.story import check_seat
     from cheaptalk.terminal.text import console
 
-    run = open_runs(folder, registry_with(plugins))[0]
-    console().print(transcript(run.scenario.rules, run.final_matches.episode(0)))
+    if file:
+        check_destination(file, overwrite)
+    found = opened(source, settings, plugins)
+    runs: Sequence[Run | Lineup]
+    if isinstance(found, list):
+        runs = [run for run in found if seed in (None, run.result.seed)]
+        if not runs:
+            seeds = ", ".join(map(str, sorted({run.result.seed for run in found})))
+            raise CheaptalkError(f"{source} has no run with seed {seed}; choose from {seeds}")
+    elif any(condition.scenario.iterations for condition in found.conditions):
+        check_seat(found.scenario.rules, seat)
+        runs = trained(found, seed or 0)
+    else:
+        runs = [Untrained(found, condition, seed or 0) for condition in found.conditions]
+    replay = Replay(runs, seat=seat, match=match, iteration=iteration, compare=compare)
+    if not file and sys.stdin.isatty() and console().is_interactive:
+        from cheaptalk.replay.viewer import watch
+
+        replay.go_to(step or 0)
+        watch(replay)
+        return
+    if len(runs) > 1:
+        note(f"This is the first of {len(runs)} runs: {replay.title}.")
+    if file:
+        export(replay, file, step=step, overwrite=overwrite)
+        note(f"Wrote {file}")
+    else:
+        console().print(replay.transcript(), crop=False)
+
+
+def opened(
+    source: str, settings: list[str] | None, plugins: list[Path] | None
+) -> "list[Run] | Experiment":
+    """Open the runs in a folder, or load a scenario."""
+    from cheaptalk.engine import CheaptalkError
+    from cheaptalk.runs.run import MANIFEST, open_runs
+    from cheaptalk.scenarios import load
+
+    registry, path = registry_with(plugins), Path(source).expanduser()
+    if source in registry.scenarios:
+        # A plugin's folder may share its scenario's name.
+        is_folder = path.is_dir() and any(path.rglob(MANIFEST))
+    else:
+        is_folder = path.is_dir() or (not path.exists() and not path.suffix and len(path.parts) > 1)
+    if not is_folder:
+        return load(source, settings or (), registry=registry)
+    runs = open_runs(path, registry)
+    if settings:
+        raise CheaptalkError(f"--set changes a scenario, but {source} is a saved run")
+    return runs
+
+
+def trained(experiment: "Experiment", seed: int) -> "list[Run]":
+    """Train and save an experiment, and say so."""
+    from cheaptalk.runs.experiment import run
+    from cheaptalk.terminal.progress import live_progress
+    from cheaptalk.terminal.results import saved_note
+    from cheaptalk.terminal.text import console
+
+    note(f"The agents in {experiment.name} learn, so they are trained first.")
+    with live_progress(experiment, 1) as show:
+        runs = run(experiment, seeds=[seed], on_progress=show)
+    console(stderr=True).print(saved_note(runs))
+    return runs
+
+
+def note(text: str) -> None:
+    from cheaptalk.terminal.text import printable
+
+    typer.echo(printable(text), err=True)

@@ -1,1 +1,1 @@
-"""Watching recorded matches."""
+"""Watching matches, playing them, and exporting them."""

@@ -1,0 +1,78 @@
+"""Where matches and opponents come from: a saved run, or a scenario as it stands."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from cheaptalk.engine import Policy, Record
+from cheaptalk.plugins import Registry
+from cheaptalk.replay import generic
+from cheaptalk.replay.screen import Renderer
+from cheaptalk.runs.evaluation import record
+from cheaptalk.runs.run import Run
+from cheaptalk.runs.training import build_policies
+from cheaptalk.scenarios import Condition, Experiment, Scenario
+
+
+class Lineup(ABC):
+    """A scenario with a policy in each seat. Its parts are read or made when first used."""
+
+    def __init__(self, name: str, label: str, seed: int, registry: Registry) -> None:
+        self.name = ", ".join(filter(None, [name, label]))
+        self.seed, self._registry = seed, registry
+
+    @property
+    @abstractmethod
+    def scenario(self) -> Scenario: ...
+
+    @abstractmethod
+    def policies(self) -> dict[str, Policy]: ...
+
+    @cached_property
+    def matches(self) -> dict[int, Record]:
+        """Sample matches, by the iteration of training at which they were recorded."""
+        scenario = self.scenario
+        return {0: record(scenario.rules, self.policies(), scenario.evaluate.matches, self.seed)}
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        """The game's own picture, or else the generic one."""
+        for name, renderer in self._registry.renderers.items():
+            if self._registry.games.get(name) is type(self.scenario.game):
+                return renderer
+        return generic.draw
+
+
+class Saved(Lineup):
+    """A saved run: its trained agents, and the matches that it recorded."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run.name, run.result.label, run.result.seed, run.registry)
+        self.run = run
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.run.scenario
+
+    def policies(self) -> dict[str, Policy]:
+        return self.run.policies()
+
+    @cached_property
+    def matches(self) -> dict[int, Record]:
+        return self.run.matches
+
+
+class Untrained(Lineup):
+    """One condition of an experiment (by default the first), with its agents as they start."""
+
+    def __init__(
+        self, experiment: Experiment, condition: Condition | None = None, seed: int = 0
+    ) -> None:
+        self._condition = condition or experiment.conditions[0]
+        super().__init__(experiment.name, self._condition.label, seed, experiment.registry)
+
+    @property
+    def scenario(self) -> Scenario:
+        return self._condition.scenario
+
+    def policies(self) -> dict[str, Policy]:
+        return build_policies(self.scenario, self.seed)
