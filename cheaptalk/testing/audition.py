@@ -1,0 +1,173 @@
+"""The checks on an agent. Each plays the same match again, with one thing changed."""
+
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.agents.uniform import Random
+from cheaptalk.engine import Agent, Fields, Learner, OptionError, Policy, Turn
+from cheaptalk.engine.moves import checked_action
+from cheaptalk.runs.training import Training, build_policies
+from cheaptalk.scenarios.schema import DEFAULT, Filter, Scenario, Train
+from cheaptalk.testing.dice import Dice
+from cheaptalk.testing.search import Broken, blame
+from cheaptalk.testing.trees import ROUNDING, blended, copied, difference, taken
+from cheaptalk.testing.trial import Trial
+
+MOST_BYTES = 2**24
+TRAINING = Train(iterations=2, batch=4, replicas=2)
+
+
+@attrs.define(slots=False)
+class Audition:
+    """An agent in one seat, with random play in the others."""
+
+    agent: Agent
+    seat: str
+    learner: Learner | None
+    trial: Trial
+    """The latest match, which a failure shows."""
+
+    def admit(self) -> None:
+        """Raise an OptionError if the agent refuses the seat, or would be slow to try in it."""
+        seat = self.trial.rules.seats[self.seat]
+        self.agent.check(seat)
+        if self.agent.bytes_needed(seat, TRAINING.batch) > MOST_BYTES:
+            raise OptionError(f"the agent needs over {MOST_BYTES // 2**20} MiB; try a smaller game")
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        rules = self.trial.rules
+        return Scenario(
+            game=rules.game,
+            channels=rules.channels,
+            observations={seat: Filter(hide=tuple(hide)) for seat, hide in rules.hidden.items()},
+            reward_sharing=tuple(map(tuple, rules.weights.tolist())),
+            agents={DEFAULT: Random(), self.seat: self.agent},
+            learners=(attrs.evolve(self.learner, seats=(self.seat,)),) if self.learner else (),
+            train=TRAINING,
+        )
+
+    def trained(self) -> Policy:
+        """Build the policy and, if it learns, train it briefly on short episodes."""
+        cap = min(self.trial.rules.max_steps, self.trial.length)
+        scenario = attrs.evolve(self.scenario, game=attrs.evolve(self.trial.game, max_steps=cap))
+        training = Training(scenario, self.trial.seed)
+        training.finish()
+        return training.policies[self.seat]
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self.trained()
+
+    @cached_property
+    def first(self) -> Trial:
+        return self.play(Watched(self.policy))
+
+    def play(self, policy: Policy) -> Trial:
+        self.trial = attrs.evolve(self.trial)
+        return self.trial.play(
+            dict.fromkeys(self.trial.rules.seats, Random()) | {self.seat: policy}
+        )
+
+    def expect_same_play(self, policy: Policy, problem: str, advice: str) -> None:
+        first, second = self.first.steps, self.play(policy).steps
+        for steps, (one, other) in enumerate(zip(first, second, strict=False), 1):
+            move = one.moves.get(self.seat)
+            if move and (found := difference(move.action, other.moves[self.seat].action)):
+                raise Broken(f"{problem}: {found}; {advice}", steps, move.rows[found.place])
+
+
+@attrs.frozen
+class Watched(Policy):
+    """Plays as another policy does, and refuses actions that do not fit."""
+
+    policy: Policy
+
+    def blank_memory(self, episodes: int) -> dict[str, Any]:
+        return self.policy.blank_memory(episodes)
+
+    def act(self, turn: Turn) -> Fields:
+        action = self.policy.act(turn)
+        with blame():
+            return checked_action(turn.seat, action, turn.episodes)
+
+
+def actions(audition: Audition) -> None:
+    """Every action holds the seat's fields, inside their spaces."""
+    _ = audition.first
+
+
+def seeds(audition: Audition) -> None:
+    """Built, trained and played from equal seeds, two policies agree."""
+    audition.expect_same_play(
+        audition.trained(),
+        "from the same seed, a second policy plays otherwise",
+        "draw only from setup.rng and turn.rng, and keep nothing on the agent",
+    )
+
+
+class MemoryWatched(Watched):
+    def act(self, turn: Turn) -> Fields:
+        kept = dict(turn.memory)
+        action = self.policy.act(turn)
+        for name, left in turn.memory.items():
+            if name not in kept:
+                raise Broken(f"turn.memory[{name!r}] would be lost; declare it in blank_memory")
+            if isinstance(kept[name], np.ndarray):
+                stored = np.asarray(left).astype(kept[name].dtype)
+                if found := difference(np.asarray(left, float), stored, tolerance=ROUNDING):
+                    problem = f"blank_memory makes {name!r} {stored.dtype}, so it cannot keep"
+                    raise Broken(f"{problem} {found.one}", None, turn.rows[found.place])
+        return action
+
+
+def memory(audition: Audition) -> None:
+    """All that a policy remembers of an episode is in `turn.memory`, and comes back whole."""
+    audition.expect_same_play(
+        MemoryWatched(audition.policy),
+        "in the same match again, the policy plays otherwise",
+        "keep what it remembers in turn.memory",
+    )
+
+
+class ViewsSwapped(Watched):
+    def act(self, turn: Turn) -> Fields:
+        everyone, luck = np.arange(turn.episodes), turn.rng.bit_generator.state
+
+        def ask(view: Fields) -> tuple[Fields, list[Any]]:
+            dice, held = Dice(luck), {name: kept[everyone] for name, kept in turn.memory.items()}
+            action = self.policy.act(attrs.evolve(turn, view=view, memory=held, rng=dice))
+            return copied(action), dice.trail()
+
+        if turn.episodes > 1:
+            (action, trail), first = ask(turn.view), everyone == 0
+            other, other_trail = ask(blended(first, taken(turn.view, everyone[::-1]), turn.view))
+            found = difference(action, other, where=~first, tolerance=ROUNDING)
+            if found and trail == other_trail:
+                cause, victim = turn.rows[0], turn.rows[found.place]
+                problem = f"with another view in episode {cause}, it acts otherwise in {victim}"
+                raise Broken(f"{problem}: {found}", None, cause, victim)
+        return self.policy.act(turn)
+
+
+def independence(audition: Audition) -> None:
+    """What a policy sees in one episode does not change what it does in another."""
+    audition.play(ViewsSwapped(audition.policy))
+
+
+def weights(audition: Audition) -> None:
+    """A fresh policy that loads the weights plays like the one that they came from."""
+    saved = copied(audition.policy.weights())
+    for name, values in saved.items():
+        if not isinstance(values, np.ndarray):
+            raise Broken(f"weights must be arrays, but {name!r} is {type(values).__name__}", 0)
+    fresh = build_policies(audition.scenario, audition.trial.seed + 1)[audition.seat]
+    fresh.load_weights(saved)
+    audition.expect_same_play(
+        fresh,
+        "a fresh policy with the same weights plays otherwise",
+        "weights and load_weights must cover all that it draws or learns",
+    )

@@ -1,0 +1,100 @@
+"""`check_game`: playing a game under drawn options and moves, and holding it to every check."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.errors import HypothesisException
+
+from cheaptalk.agents.uniform import Random
+from cheaptalk.engine import OptionError, Policy, Rules
+from cheaptalk.testing import contracts, leaks, purity
+from cheaptalk.testing.options import Draw
+from cheaptalk.testing.report import entry, match_lines, spelt
+from cheaptalk.testing.search import Broken, CheckFailed, crashed, search, without
+from cheaptalk.testing.strategies import Arbitrary, GameSource, draw_rules_for, game_drawer, seeds
+from cheaptalk.testing.trial import Trial
+
+SHORT_STEPS, LONG_STEPS = 16, 1000
+FEW_EPISODES, MANY_EPISODES = 3, 64
+
+# In this order, so that the first to fail names the cause rather than one of its effects.
+CHECKS: dict[str, Callable[[Trial], None]] = {
+    "state": contracts.state,
+    "inputs": purity.inputs,
+    "spaces": contracts.spaces,
+    "seeds": purity.seeds,
+    "movers": contracts.movers,
+    "perceive": contracts.perceive,
+    "in_play": contracts.in_play,
+    "independence": purity.independence,
+    "ending": contracts.ending,
+    "payoffs": contracts.payoffs,
+    "best_return": contracts.best_return,
+    "closed_channels": leaks.closed_channels,
+    "secrets": leaks.secrets,
+}
+
+
+def check_game(
+    game: GameSource,
+    /,
+    *,
+    examples: int = 50,
+    seed: int = 0,
+    skip: str | Collection[str] = (),
+    **options: Any,
+) -> None:
+    """Hold a game to the engine's contract and to its own promises, or raise a CheckFailed.
+
+    A class has its options drawn, and an instance keeps its own. A keyword argument fixes an
+    option, or gives it a hypothesis strategy. `skip` names checks to leave out.
+    """
+    __tracebackhide__ = True
+    draw_game, checks = game_drawer(game, options), without(CHECKS, skip)
+
+    def draw_rules(draw: Draw) -> Rules:
+        drawn = draw_game(draw)
+        try:
+            return draw_rules_for(draw, drawn)
+        except (OptionError, HypothesisException):
+            raise
+        except Exception as error:
+            crashed(error, [entry("game", spelt(drawn))])
+
+    def short_match(draw: Draw) -> None:
+        episodes, length = draw(st.integers(1, FEW_EPISODES)), draw(st.integers(1, SHORT_STEPS))
+        trial = Trial(draw_rules(draw), draw(seeds()), episodes, length)
+        _judge(trial, dict.fromkeys(trial.rules.seats, Arbitrary(draw)), checks)
+
+    def long_match(draw: Draw) -> None:
+        """Reach the late and the rare states. The first example has the default options."""
+        trial = Trial(draw_rules(draw), seed, MANY_EPISODES, LONG_STEPS)
+        _judge(trial, dict.fromkeys(trial.rules.seats, Random()), checks)
+
+    failure = search(short_match, examples, seed) or search(
+        long_match, max(examples // 25, 1), seed, shrink=False
+    )
+    if failure:
+        raise failure.with_traceback(None)
+
+
+def _judge(trial: Trial, policies: Mapping[str, Policy], checks: list[str]) -> None:
+    """Play, then check. An exception is reported only if no check can name what caused it."""
+    errors = []
+    try:
+        trial.play(policies)
+    except HypothesisException:
+        raise
+    except Exception as error:
+        errors.append(error)
+    for name in checks:
+        try:
+            CHECKS[name](trial)
+        except Broken as broken:
+            match = match_lines(trial, broken.steps, broken.episodes)
+            raise CheckFailed(name, broken.problem, match) from None
+        except Exception as error:
+            errors.append(error)
+    if errors:
+        crashed(errors[0], match_lines(trial))
