@@ -1,0 +1,1 @@
+"""Games in the interfaces of other libraries. Each adapter needs an extra."""
