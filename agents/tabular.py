@@ -48,7 +48,7 @@ class QLearner(Agent):
     def layout(self, seat: Seat) -> list[tuple[str, Space]]:
         return [*seat.visible.items(), *seat.effective.items()]
 
-    def bytes_needed(self, seat: Seat, rows: int) -> int:
+    def bytes_needed(self, seat: Seat, rows: int, moves: int) -> int:
         views, actions = (
             Numbering(seat.visible, blanks=True),
             Numbering(seat.effective, blanks=False),

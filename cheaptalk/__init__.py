@@ -9,6 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from cheaptalk.engine import CheaptalkError as CheaptalkError
     from cheaptalk.plugins import hookimpl as hookimpl
+    from cheaptalk.replay.export import export as export
+    from cheaptalk.replay.play import play as play
+    from cheaptalk.replay.replay import Replay as Replay
+    from cheaptalk.replay.viewer import watch as watch
+    from cheaptalk.reports.comparison import compare as compare
+    from cheaptalk.reports.output import write_report as write_report
     from cheaptalk.runs.evaluation import evaluate as evaluate
     from cheaptalk.runs.evaluation import record as record
     from cheaptalk.runs.experiment import run as run
@@ -21,15 +27,21 @@ if TYPE_CHECKING:
 # Imported on first use, so that importing one layer does not import those above it.
 _HOMES = {
     "CheaptalkError": "engine",
+    "Replay": "replay.replay",
     "Run": "runs.run",
+    "compare": "reports.comparison",
     "default_registry": "scenarios",
     "evaluate": "runs.evaluation",
+    "export": "replay.export",
     "hookimpl": "plugins",
     "load": "scenarios",
     "open_runs": "runs.run",
+    "play": "replay.play",
     "play_tournament": "tournaments",
     "record": "runs.evaluation",
     "run": "runs.experiment",
+    "watch": "replay.viewer",
+    "write_report": "reports.output",
 }
 __all__ = list(_HOMES)
 

@@ -14,6 +14,7 @@ from cheaptalk.engine.agent import (
 from cheaptalk.engine.arrays import Array, Fields
 from cheaptalk.engine.channels import ChannelSettings, Link, Message, Tampering
 from cheaptalk.engine.errors import CheaptalkError, ContractError, OptionError
+from cheaptalk.engine.frame import Frame
 from cheaptalk.engine.game import RANDOM_PLAY, Channel, Game, Outcome, Payoffs, Seat
 from cheaptalk.engine.match import Match, Move, Step
 from cheaptalk.engine.options import Schedule, option, value_at
@@ -26,7 +27,7 @@ from cheaptalk.engine.views import Prompt
 
 __all__ = [
     "BLANK", "RANDOM_PLAY", "Agent", "Array", "Box", "Channel", "ChannelSettings",
-    "CheaptalkError", "ContractError", "Course", "Discrete", "Fields", "Game", "Learner", "Link",
+    "CheaptalkError", "ContractError", "Course", "Discrete", "Fields", "Frame", "Game", "Learner", "Link",
     "Match", "Message", "Move", "OptionError", "Outcome", "Payoffs", "Policy", "Prompt", "Pupil",
     "Record", "Rules", "Schedule", "Scripted", "Seat", "Setup", "Space", "Step", "Streams", "Table",
     "Tally", "Tampering", "Trainer", "Turn", "option", "value_at",

@@ -90,8 +90,8 @@ class Agent(ABC):
         """List the fields that its weights are laid out by. They fit seats with the same list."""
         return [*seat.sees.items(), *seat.does.items()]
 
-    def bytes_needed(self, seat: Seat, rows: int) -> int:
-        """Estimate the memory that its policy takes when it is trained on this many rows."""
+    def bytes_needed(self, seat: Seat, rows: int, moves: int) -> int:
+        """Estimate its policy's memory, for this many rows of training and moves held at once."""
         return 0
 
     @abstractmethod

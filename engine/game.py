@@ -116,6 +116,11 @@ class Game(ABC, Generic[StateT]):
         return 1000
 
     @property
+    def typical_steps(self) -> int:
+        """Roughly how long an untrained episode lasts, for estimating memory."""
+        return min(self.default_max_steps, 100)
+
+    @property
     def payoffs_promised(self) -> Payoffs:
         return Payoffs()
 

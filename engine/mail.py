@@ -1,5 +1,6 @@
 """The messages of one match: who speaks, what it costs, and what each seat last heard."""
 
+import copy
 from collections.abc import Mapping
 
 import numpy as np
@@ -90,9 +91,12 @@ class Mail:
         for link, paid in self._paid.items():
             self._paid[link] = replaced(paid, restarted, False)
 
-    def keep(self, live: Array) -> None:
-        self._inbox = {link: held.take(live, axis=0) for link, held in self._inbox.items()}
-        self._paid = {link: paid[live] for link, paid in self._paid.items()}
+    def of(self, places: Array) -> "Mail":
+        """Return the mail of some episodes alone, on the same lines."""
+        mail = copy.copy(self)
+        mail._inbox = {link: held.take(places, axis=0) for link, held in self._inbox.items()}
+        mail._paid = {link: paid[places] for link, paid in self._paid.items()}
+        return mail
 
 
 def _spoke(

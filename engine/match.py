@@ -88,6 +88,10 @@ class Match:
         """Return what a seat sees now in every live row, whether or not it moves."""
         return self._viewer.prompt(seat).view
 
+    def prompt_if_heard(self, seat: str, heard: Fields) -> Prompt:
+        """Return a mover's prompt as it would be with other messages. Nothing is changed."""
+        return self._viewer.prompt(seat, self._places[seat], heard)
+
     def in_play(self, seat: str, action: Fields) -> Fields:
         """Say where each field of an answer to the seat's prompt would count."""
         places, live = self._places[seat], len(self.rows)
@@ -157,8 +161,10 @@ class Match:
     def _last_views(self, places: Array) -> dict[str, Prompt]:
         if not len(places):
             return {}
-        viewer = Viewer(self.rules, self.state, self.rows, self._mail, self.talking)
-        return {seat: viewer.prompt(seat, places) for seat in self.rules.seats}
+        # These rows alone, as others may have just ended and must not be observed.
+        state, mail = take_rows(self.state, places), self._mail.of(places)
+        viewer = Viewer(self.rules, state, self.rows[places], mail, self.talking)
+        return {seat: viewer.prompt(seat) for seat in self.rules.seats}
 
     def _retire(self, over: Array) -> None:
         """Restart finished episodes where their row has more to play, and drop the others."""
@@ -174,4 +180,4 @@ class Match:
             live = (self.finished[self.rows] < self._repeats).nonzero()[0]
             self.rows, self._steps = read_only(self.rows[live]), self._steps[live]
             self.state = take_rows(self.state, live)
-            self._mail.keep(live)
+            self._mail = self._mail.of(live)

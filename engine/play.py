@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from cheaptalk.engine.agent import Policy, Turn
-from cheaptalk.engine.arrays import Array
+from cheaptalk.engine.arrays import Array, Fields
 from cheaptalk.engine.errors import ContractError
 from cheaptalk.engine.match import Match, Step
 
@@ -31,9 +31,12 @@ class Table:
         while not self.match.done:
             yield self.step()
 
-    def turn(self, seat: str) -> Turn:
-        """Return what a seat's policy would be handed now. Acting on it changes no memory."""
-        prompt = self.match.prompts[seat]
+    def turn(self, seat: str, heard: Fields | None = None) -> Turn:
+        """Return what a seat's policy would be handed now, or if it had heard other messages.
+
+        Acting on it changes no memory.
+        """
+        prompt = self.match.prompt_if_heard(seat, heard) if heard else self.match.prompts[seat]
         memory = {name: held[prompt.rows] for name, held in self._memories[seat].items()}
         progress = self._progress[seat][prompt.rows] if seat in self._progress else None
         spaces = self.match.rules.seats[seat]

@@ -70,7 +70,7 @@ class Discrete:
         if len(words) == 1 and self.length > 1 and all(len(label) == 1 for label in labels):
             words = list(words[0])
         if len(words) != self.length:
-            raise ValueError(f"expected {self}, got {len(words)} symbols")
+            raise ValueError(f"expected {self}, got {text.strip()!r}")
         return np.array([self._symbol(word, labels) for word in words]).reshape(self.shape)
 
     def _symbol(self, word: str, labels: list[str]) -> int:

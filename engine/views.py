@@ -28,7 +28,7 @@ class Viewer:
         self._seen = {seat: self._observe(seat) for seat in mail.observers}
         self.sightings = mail.send_observed(rows, self._seen)
 
-    def prompt(self, name: str, places: Array | None = None) -> Prompt:
+    def prompt(self, name: str, places: Array | None = None, heard: Fields | None = None) -> Prompt:
         """Return a seat's view of all live rows, or of those at the given places among them."""
         seat, rows = self._rules.routed[name], self._rows
         arrived = {**(self._seen.get(name) or self._observe(name)), **self._mail.heard_by(name)}
@@ -37,6 +37,7 @@ class Viewer:
         if places is not None and len(places) < len(rows):
             rows = rows[places]
             arrived = {field: values.take(places, axis=0) for field, values in arrived.items()}
+        arrived.update(heard or {})
         view = {
             field: space.blank(len(rows)) if field in seat.blank else arrived[field]
             for field, space in seat.sees.items()

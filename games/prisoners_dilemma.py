@@ -69,6 +69,10 @@ class PrisonersDilemma(Game[State]):
         return self.rounds
 
     @property
+    def typical_steps(self) -> int:
+        return self.max_steps or self.rounds
+
+    @property
     def payoffs_promised(self) -> Payoffs:
         return Payoffs(self._rewards.min(), self._rewards.max())
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import pluggy
 
-from cheaptalk.engine import Agent, Game, Learner
+from cheaptalk.engine import Agent, Frame, Game, Learner
 
 PROJECT = "cheaptalk"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -31,7 +31,7 @@ class Hooks(Protocol):
         """Return scenario files."""
 
     @hookspec
-    def cheaptalk_renderers(self) -> Mapping[str, Callable[..., Any]]:
+    def cheaptalk_renderers(self) -> Mapping[str, Callable[[Frame], Any]]:
         """Return functions that draw a moment of a match, by the name of their game."""
 
     @hookspec

@@ -37,6 +37,11 @@ class Option:
     def required(self) -> bool:
         return self.field.default is attrs.NOTHING
 
+    @property
+    def has_plain_default(self) -> bool:
+        """Whether it has a default that is a value, not a factory."""
+        return not self.required and not hasattr(self.field.default, "factory")
+
 
 @functools.cache
 def options_of(cls: type) -> dict[str, Option]:

@@ -3,6 +3,7 @@
 Scalars stay text until the schema says what they are, so `1e-3` can be a number and `off` a name.
 """
 
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -159,6 +160,7 @@ class _Reader:
             return Node(self._mapping(node, depth + 1), where)
         if isinstance(node, yaml.SequenceNode):
             items = node.value
+            _check_commas(items, where)
             return Node(
                 [self._node(i, self._at(i.start_mark.line), depth + 1) for i in items], where
             )
@@ -183,3 +185,15 @@ class _Reader:
             else:
                 own[key.value] = child
         return merged | own
+
+
+def _check_commas(items: Sequence[yaml.Node], where: str) -> None:
+    """Refuse `[0,5, 1]`, which YAML would read as three numbers and a person as two."""
+    pairs = list(itertools.pairwise(items))
+    tight = [(a, b) for a, b in pairs if b.start_mark.index - a.end_mark.index == 1]
+    for a, b in tight if len(tight) < len(pairs) else ():
+        if isinstance(a, yaml.ScalarNode) and f"{a.value}{b.value}".lstrip("-").isdecimal():
+            raise ScenarioError(
+                f"{where}: is {a.value},{b.value} one number or two? "
+                "Write decimals with a point, and put a space after every comma"
+            )

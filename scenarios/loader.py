@@ -71,6 +71,12 @@ def load(
     sweep = entries.pop("sweep", Node(None, root.where))
     base, pinned = Node(entries, root.where), {path for path, _ in overrides}
     conditions = [_condition(base, variant, registry) for variant in variants(sweep, pinned)]
+    for path, value in overrides:
+        scenario = conditions[0].scenario
+        if f"{path}.".startswith(f"agents.{DEFAULT}.") and set(scenario.seated) <= set(
+            scenario.agents
+        ):
+            raise value.error(f"every seat is named, so set one of {', '.join(scenario.seated)}")
     return Experiment(name, tuple(conditions), registry)
 
 
@@ -134,6 +140,9 @@ def _condition(root: Node, variant: Variant, registry: Registry) -> Condition:
     for key, node in root.entries().items():
         if key not in options_of(Scenario):
             raise node.error(unknown("section", key, ["extends", *options_of(Scenario), "sweep"]))
+    root = Node(
+        {key: node for key, node in root.entries().items() if not node.is_empty}, root.where
+    )
     scenario: Scenario = convert(_with_default_agent(root), Scenario, registry)
     try:
         scenario = _resolved(scenario, registry)

@@ -12,7 +12,9 @@ from cheaptalk.scenarios.tournament import Tournament
 
 DEFAULT = "default"
 MAX_ROWS = 2**22
-MAX_BYTES = 8 * 2**30
+EVALUATION_ROWS = 10_000
+"""How many episodes an evaluation plays side by side."""
+MAX_BYTES = 16 * 2**30
 """The most memory that a run's tables, networks and batches may be expected to need."""
 
 
@@ -163,24 +165,25 @@ class Scenario:
         return self.train.replicas if self.in_replicas else self.train.batch
 
     def _check_memory(self) -> None:
-        needs = {
-            seat: agent.bytes_needed(self.rules.seats[seat], self.rows)
-            for seat, agent in self.seated.items()
-        }
-        fields = sum(
+        rules, steps = self.rules, min(self.game.typical_steps, self.rules.max_steps)
+        kept = 1 if self.in_replicas else steps
+        moves = max(self.rows * kept, min(self.evaluate.episodes, EVALUATION_ROWS))
+        numbers = sum(
             space.length
-            for seat in self.rules.seats.values()
+            for seat in rules.seats.values()
             for space in (*seat.sees.values(), *seat.does.values())
         )
-        total = sum(needs.values()) + 64 * fields * self.rows
-        if needs and total > MAX_BYTES:
-            seat, knob = (
-                max(needs, key=needs.__getitem__),
-                "replicas" if self.in_replicas else "batch",
-            )
+        needs: dict[tuple[str, ...], int] = {self.agent_path(seat): 0 for seat in self.seated} | {
+            ("train", "replicas" if self.in_replicas else "batch"): 32 * numbers * moves,
+            ("evaluate", "matches"): 256 * numbers * self.evaluate.matches * steps,
+        }
+        for seat, agent in self.seated.items():
+            needs[self.agent_path(seat)] += agent.bytes_needed(rules.seats[seat], self.rows, moves)
+        if (total := sum(needs.values())) > MAX_BYTES:
             amount = f"about {total / 2**30:,.0f} GiB" if total < 2**60 else "over a billion GiB"
+            knob = "replicas" if self.in_replicas else "batch"
             problem = (
-                f"the run would need {amount}, and the limit is {MAX_BYTES // 2**30} GiB; "
-                f"lower train.{knob}, or the size of the game or of the agent in seat {seat!r}"
+                f"the run would need {amount}, mostly for this, and the limit is "
+                f"{MAX_BYTES // 2**30} GiB; lower it, train.{knob} or the size of the game"
             )
-            raise OptionError(problem, *self.agent_path(seat))
+            raise OptionError(problem, *max(needs, key=needs.__getitem__))

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
 import attrs
@@ -36,11 +37,15 @@ class NeuralAgent(Agent):
     @abstractmethod
     def core(self, ports: "Ports") -> "Core": ...
 
-    def bytes_needed(self, seat: Seat, rows: int) -> int:
-        """Weights with their gradients and optimiser state, and the activations of one move."""
-        spaces = [*seat.sees.values(), *seat.does.values()]
-        units = sum(space.length * numbers_per_position(space) for space in spaces)
-        return 16 * (4 * self.width * (units + 2 * self.width) + rows * (units + 4 * self.width))
+    def bytes_needed(self, seat: Seat, rows: int, moves: int) -> int:
+        """Weights with their optimiser's state, activations, and the pairs of symbols in talk."""
+        units = {
+            field: space.length * numbers_per_position(space) for field, space in seat.does.items()
+        }
+        total = sum(units.values()) + flat_size(seat.sees)
+        weights = 4 * self.width * (total + 2 * self.width)
+        pairs = sum(units[field] ** 2 for field in seat.talk if seat.does[field].length > 1)
+        return 16 * (weights + moves * (total + 2 * self.width) + 4 * pairs)
 
     def build(self, seat: Seat, setup: Setup) -> Policy:
         from cheaptalk.agents.neural.policy import NeuralPolicy
@@ -51,6 +56,10 @@ class NeuralAgent(Agent):
 def numbers_per_position(space: Space) -> int:
     """How many inputs a network needs for one symbol or component."""
     return space.size if isinstance(space, Discrete) else 1
+
+
+def flat_size(spaces: Mapping[str, Space]) -> int:
+    return sum(space.length * numbers_per_position(space) for space in spaces.values())
 
 
 @attrs.frozen(kw_only=True)

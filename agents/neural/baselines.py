@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cheaptalk.agents.neural.encoding import encode_flat, flat_size
+from cheaptalk.agents.neural.agents import flat_size
+from cheaptalk.agents.neural.encoding import encode_flat
 from cheaptalk.agents.neural.experience import Experience
 from cheaptalk.agents.neural.layers import Dense, floats, pick
 from cheaptalk.agents.neural.lstm import Lstm, State

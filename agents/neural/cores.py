@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cheaptalk.agents.neural.encoding import encode_flat, flat_size
+from cheaptalk.agents.neural.agents import flat_size
+from cheaptalk.agents.neural.encoding import encode_flat
 from cheaptalk.agents.neural.layers import Dense, floats
 from cheaptalk.agents.neural.lstm import Lstm, State
 from cheaptalk.engine import Fields, Space

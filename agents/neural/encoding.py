@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cheaptalk.agents.neural.agents import numbers_per_position
+from cheaptalk.agents.neural.agents import flat_size, numbers_per_position
 from cheaptalk.engine import BLANK, Array, Discrete, Fields, Space
 
 
@@ -20,10 +20,6 @@ def encode(space: Space, values: Array, scale: bool, out: Array) -> None:
             math.sqrt(12) / (space.high - space.low)
         )
     out[:, :, 0] = np.where(np.isnan(values), 0, values)
-
-
-def flat_size(spaces: Mapping[str, Space]) -> int:
-    return sum(space.length * numbers_per_position(space) for space in spaces.values())
 
 
 def encode_flat(spaces: Mapping[str, Space], view: Fields, rows: int, scale: bool) -> Array:

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from cheaptalk.agents.indexing import continuous_fields
-from cheaptalk.agents.neural.agents import numbers_per_position
+from cheaptalk.agents.neural.agents import flat_size, numbers_per_position
 from cheaptalk.agents.neural.cores import Core, Ports
-from cheaptalk.agents.neural.encoding import encode, encode_flat, flat_size
+from cheaptalk.agents.neural.encoding import encode, encode_flat
 from cheaptalk.agents.neural.layers import Dense, floats, pick
 from cheaptalk.agents.neural.lstm import Lstm, State, gated
 from cheaptalk.engine import Array, Fields

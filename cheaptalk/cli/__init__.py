@@ -8,7 +8,18 @@ import sys
 
 import typer
 
-from cheaptalk.cli import check, describe, listing, new, play, replay, report, run, tournament
+from cheaptalk.cli import (
+    check,
+    describe,
+    listing,
+    new,
+    play,
+    replay,
+    report,
+    run,
+    schema,
+    tournament,
+)
 
 app = typer.Typer(
     help="Multi-agent games in which agents learn to cooperate and to talk.",
@@ -26,6 +37,7 @@ app.command("new")(new.command)
 app.command("list")(listing.command)
 app.command("describe")(describe.command)
 app.command("check")(check.command)
+app.command("schema")(schema.command)
 
 
 def main() -> None:

@@ -70,11 +70,11 @@ class _RemoteBench(Bench):
 
 
 class RayWorker:
-    def __init__(self, plugins: Sequence[Path], threads: int) -> None:
+    def __init__(self, plugins: Sequence[tuple[str, bytes]], threads: int) -> None:
+        """Start a worker with these plugin files, each a name and its content."""
         import ray
 
-        sources = [(file.name, file.read_bytes()) for file in plugins]
-        self._actor: Any = ray.remote(_RemoteBench).options(num_cpus=threads).remote(sources)
+        self._actor: Any = ray.remote(_RemoteBench).options(num_cpus=threads).remote(plugins)
 
     def submit(self, request: Request) -> Future[Update | Fault]:
         future: Future[Update | Fault] = self._actor.serve.remote(request).future()

@@ -17,8 +17,8 @@ from cheaptalk.engine import (
     Tampering,
 )
 from cheaptalk.runs.scores import Score, means
+from cheaptalk.scenarios.schema import EVALUATION_ROWS
 
-ROWS_AT_ONCE = 10_000
 REFERENCE_EPISODES = 2000
 
 
@@ -31,8 +31,8 @@ def evaluate(
 ) -> Score:
     """Score greedy play. The deals depend on the seed alone, so agents are compared on the same."""
     total = np.zeros(len(rules.seats) + 2)
-    for start in range(0, episodes, ROWS_AT_ONCE):
-        rows = min(ROWS_AT_ONCE, episodes - start)
+    for start in range(0, episodes, EVALUATION_ROWS):
+        rows = min(EVALUATION_ROWS, episodes - start)
         match = Match(rules, rows, Streams(seed).at("evaluate", start), tampering=tampering)
         tally = Tally(rows, len(rules.seats))
         for step in Table(match, policies):

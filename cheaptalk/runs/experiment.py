@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cheaptalk.engine import CheaptalkError
 from cheaptalk.runs.driver import Driver
-from cheaptalk.runs.folder import claimed, default_folder
+from cheaptalk.runs.folder import claimed, default_folder, write_plan
 from cheaptalk.runs.job import Progress
 from cheaptalk.runs.run import Run
 from cheaptalk.runs.tasks import Task
@@ -60,6 +60,7 @@ def run(
         with claimed(folder, experiment, seeds, resume) as planned:
             tasks = _tasks(planned, seeds, folder)
             driver = Driver(list(_unfinished(tasks, on_progress)), hire, count, on_progress)
+            write_plan(folder, planned, seeds)
             driver.run()
             if driver.stopped_by:
                 raise Interrupted(folder, driver.stopped_by)
@@ -98,9 +99,10 @@ def _workforce(
     if ray:
         from cheaptalk.runs.cluster import RayWorker, connected
 
+        sources = [(file.name, file.read_bytes()) for file in registry.files]
         with connected(ray, workers * threads if workers else max(_cores(), threads)) as cores:
             count = min(workers or runs, default_workers(cores, threads, runs))
-            yield lambda: RayWorker(registry.files, threads), count
+            yield lambda: RayWorker(sources, threads), count
     elif runs > 1 and (count := workers or default_workers(_cores(), threads, runs)) > 1:
         yield lambda: ProcessWorker(registry.files, threads), count
     else:

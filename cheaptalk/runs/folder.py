@@ -42,7 +42,7 @@ def default_folder(name: str, resume: bool) -> Path:
 def claimed(
     folder: Path, experiment: Experiment, seeds: Sequence[int], resume: bool
 ) -> Iterator[Experiment]:
-    """Lock a folder and write the plan in it. Gives the experiment with its horizons fixed."""
+    """Lock a folder that is free for this experiment. Gives it with its horizons fixed."""
     lock = filelock.FileLock(folder / LOCK, blocking=False)
     with _using(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +62,6 @@ def claimed(
                 f"{folder} already holds a run, which is never overwritten; "
                 "choose another folder, or carry on with --resume"
             )
-        files.write(folder, {PLAN: files.json_bytes(_plan(experiment, seeds))})
         yield experiment
     finally:
         lock.release()
@@ -81,17 +80,13 @@ def _check_empty(folder: Path) -> None:
         raise RunError(f"{folder} is not empty, and nothing is ever overwritten; choose another")
 
 
-def _plan(experiment: Experiment, seeds: Sequence[int]) -> dict[str, Any]:
+def write_plan(folder: Path, experiment: Experiment, seeds: Sequence[int]) -> None:
     conditions = [
         {"label": one.label, "scenario": plain(one.scenario, experiment.registry)}
         for one in experiment.conditions
     ]
-    return {
-        "format": FORMAT,
-        "name": experiment.name,
-        "seeds": list(seeds),
-        "conditions": conditions,
-    }
+    plan = {"format": FORMAT, "name": experiment.name, "seeds": seeds, "conditions": conditions}
+    files.write(folder, {PLAN: files.json_bytes(plan)})
 
 
 def _with_horizons(experiment: Experiment, of: Experiment) -> Experiment:

@@ -96,7 +96,7 @@ class Job:
             self._last_whole = self._state() if training.stretch > 1 else None
             for match in training.advance():
                 if self._last_whole:
-                    self._reached = start + match.finished.sum() / match.size
+                    self._reached = start + int(match.finished.sum()) / match.size
                     yield True
             self._reached = training.iteration
             # A longer run would not have cut a stretch short, so it must resume from before it.

@@ -5,6 +5,7 @@ import importlib.metadata
 import io
 import json
 import platform
+import zlib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +42,15 @@ class Run:
             self.name: str = manifest["name"]
             self.versions: dict[str, str] = manifest["versions"]
             self.result = Result.from_json(manifest["result"])
+            self._checksums = {name: manifest["crc32"][name] for name in (SCENARIO, CURVE)}
+
+    def _text(self, name: str) -> str:
+        with files.reading(self.folder / name) as content:
+            # Line ends are left out of the check, as git and Windows change them.
+            text = content.decode().replace("\r\n", "\n")
+            if zlib.crc32(text.encode()) != self._checksums[name]:
+                raise ValueError("it has changed since the run was saved")
+            return text
 
     @cached_property
     def registry(self) -> Registry:
@@ -48,16 +58,16 @@ class Run:
 
     @cached_property
     def scenario(self) -> Scenario:
+        self._text(SCENARIO)
         return load(self.folder / SCENARIO, registry=self.registry).scenario
 
     @cached_property
     def curve(self) -> Curve:
-        seats = tuple(self.result.evaluation.returns)
-        with files.reading(self.folder / CURVE) as content:
-            lines = list(csv.reader(content.decode().splitlines()[1:]))
-            return Curve(
-                seats, np.array(lines, float).reshape(self.result.iterations, len(seats) + 3)[:, 1:]
-            )
+        seats, lines = tuple(self.result.evaluation.returns), self._text(CURVE).splitlines()[1:]
+        table = (
+            np.loadtxt(lines, delimiter=",", ndmin=2) if lines else np.zeros((0, len(seats) + 3))
+        )
+        return Curve(seats, table[:, 1:])
 
     @cached_property
     def matches(self) -> dict[int, Record]:
@@ -113,10 +123,16 @@ def run_files(
     matches: Mapping[int, Record],
 ) -> dict[str, bytes]:
     """Return each file's content. The manifest comes last, as it marks a finished run."""
-    manifest = {"format": FORMAT, "name": name, "versions": _versions(), "result": result.to_json()}
+    texts = {SCENARIO: scenario_text.encode(), CURVE: _curve_csv(curve).encode()}
+    manifest = {
+        "format": FORMAT,
+        "name": name,
+        "versions": _versions(),
+        "crc32": {name: zlib.crc32(text) for name, text in texts.items()},
+        "result": result.to_json(),
+    }
     return {
-        SCENARIO: scenario_text.encode(),
-        CURVE: _curve_csv(curve).encode(),
+        **texts,
         WEIGHTS: files.array_bytes(weights),
         MATCHES: files.array_bytes(pack_matches(matches)),
         MANIFEST: files.json_bytes(manifest),

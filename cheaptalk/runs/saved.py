@@ -80,8 +80,8 @@ class Saved(Agent):
                 f"and here has {', '.join(new) or 'fewer fields'}"
             )
 
-    def bytes_needed(self, seat: Seat, rows: int) -> int:
-        return self._original(seat.name).bytes_needed(seat, 1 if self.frozen else rows)
+    def bytes_needed(self, seat: Seat, rows: int, moves: int) -> int:
+        return self._original(seat.name).bytes_needed(seat, 1 if self.frozen else rows, moves)
 
     def weights(self, seat: Seat) -> Fields:
         """Read the weights that it starts this seat with."""

@@ -58,10 +58,12 @@ class Curve:
             return None
         return Score.of(self.seats, self.lines[len(self) * 3 // 4 :].mean(axis=0))
 
-    def outline(self, points: int) -> list[float]:
-        """Average the seats' returns over at most this many equal spans of training."""
-        if not len(self):
-            return []
+    def averaged(self, points: int) -> "tuple[Array, Curve]":
+        """Average over at most this many equal spans. Also returns each span's last iteration."""
         edges = np.linspace(0, len(self), min(points, len(self)) + 1).astype(int)
-        sums = np.add.reduceat(self.returns, edges[:-1]).mean(axis=1)
-        return list((sums / np.diff(edges)).tolist())
+        sums = np.add.reduceat(self.lines, edges[:-1])
+        return edges[1:], Curve(self.seats, sums / np.diff(edges)[:, None])
+
+    def outline(self, points: int) -> list[float]:
+        """Return the seats' mean return over at most this many equal spans."""
+        return list(self.averaged(points)[1].returns.mean(axis=1).tolist())

@@ -8,9 +8,15 @@ from rich.text import Text
 BLOCKS = " ▁▂▃▄▅▆▇█"
 
 
-def chart(values: Sequence[float], width: int, height: int = 7, share: float = 1.0) -> Text:
+def chart(
+    values: Sequence[float],
+    width: int,
+    height: int = 7,
+    share: float = 1.0,
+    limits: tuple[float, float] | None = None,
+) -> Text:
     """Draw values as filled columns. They take up `share` of the width, so a live curve grows."""
-    low, high = min(values), max(values)
+    low, high = limits or (min(values), max(values))
     labels = {0: f"{high:.3f}", height - 1: f"{low:.3f}"}
     margin = max(map(len, labels.values()))
     columns = max(1, round((width - margin - 2) * share))

@@ -111,7 +111,7 @@ def _option_rows(cls: type, registry: Registry, prefix: str = "") -> Iterator[tu
         if attrs.has(option.kind):
             yield prefix + name, "", about
             yield from _option_rows(option.kind, registry, f"{prefix}{name}.")
-        elif option.required or type(default).__name__ == "Factory":
+        elif not option.has_plain_default:
             yield prefix + name, "(required)" if option.required else "", about
         else:
             yield prefix + name, from_python(plain(default, registry), name).flow(), about

@@ -1,0 +1,102 @@
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import Ring, trained
+
+from cheaptalk.agents.q_learning import QLearning
+from cheaptalk.agents.tabular import QLearner
+from cheaptalk.agents.uniform import Random
+from cheaptalk.engine import (
+    ChannelSettings,
+    Course,
+    Discrete,
+    Match,
+    Pupil,
+    Rules,
+    Schedule,
+    Seat,
+    Setup,
+    Streams,
+    Table,
+    Turn,
+)
+
+SILENT = {"talk": ChannelSettings(open=False)}
+
+
+def learn(rules, rows, seed, initial, **options):
+    """Train the first seat for four episodes a row, and return its table and the steps."""
+    agent, seat, rng = QLearner(initial_value=initial), rules.seats["p0"], np.random.default_rng(0)
+    table = agent.build(seat, Setup(rng, rows))
+    trainer = QLearning(**options).build(Course((Pupil(seat, 0, agent, table),), rows, 1.0, rng))
+    match, progress = Match(rules, rows, Streams(seed), repeats=4), np.zeros(rows)
+    policies = dict.fromkeys(rules.seats, Random()) | {"p0": table}
+    steps = []
+    for step in Table(match, policies, {"p0": progress}):
+        trainer.after_step(step, match.prompts, progress)
+        steps.append(step)
+    return table.weights()["values"], steps
+
+
+@given(st.integers(2, 4), st.integers(1, 6), st.integers(0, 999))
+def test_each_replica_equals_a_sequential_learner(size, cap, seed):
+    """With turns between a seat's moves, endings by other seats, and cut-offs."""
+    rules = Rules(Ring(size=size, max_steps=cap), SILENT, sharing=0.5)
+    values, steps = learn(rules, 3, seed, 2.0, lr=0.5, discount=0.9)
+    for row in range(3):
+        q, last, rewards = defaultdict(lambda: 2.0), None, []
+
+        def settle(next_value):
+            if last is not None:  # noqa: B023
+                target = np.polyval([next_value, *rewards[::-1]], 0.9)  # noqa: B023
+                q[last] += 0.5 * (target - q[last])  # noqa: B023
+
+        for step in (step for step in steps if row in step.rows):
+            at = step.rows.searchsorted(row)
+            if step.state.mover[at] == 0:
+                settle(q[step.state.left[at]])
+                last, rewards = step.state.left[at], []
+            rewards.append(step.rewards[at, 0])
+            if step.ended[at] or step.cut_off[at]:
+                settle(0 if step.ended[at] else q[step.next_state.left[at]])
+                last = None
+        np.testing.assert_allclose(values[row, 1:, 0], [q[left] for left in range(7)])
+
+
+def test_a_cut_off_bootstraps_and_an_ending_does_not():
+    class Pays1(Ring):
+        def step(self, state, actions, rng):
+            outcome = super().step(state, actions, rng)
+            return type(outcome)(outcome.state, outcome.ended, common=np.ones(len(state.left)))
+
+    values, _ = learn(Rules(Pays1(size=2, max_steps=1), SILENT), 60, 0, 10.0, lr=1, discount=0.9)
+    assert set(values[:, 2, 0]) == {10, 1}, "with one step left, the rules end the episode"
+    assert set(values[:, 7, 0].round(9)) <= {10, 9.1, 1 + 0.9 * 9.1}
+    assert (values[:, 3, 0] == 10).mean() > 0.8, "1 + 0.9 * 10 leaves the 10 as it was"
+
+
+@pytest.mark.parametrize(
+    ("agent", "progress", "chances"),
+    [
+        (QLearner(epsilon=0.3), 0.0, [0.1, 0.45, 0.45]),
+        (QLearner(epsilon=Schedule(1, 0.2)), 0.5, [0.2, 0.4, 0.4]),
+        (QLearner(exploration="boltzmann", temperature=1 / np.log(2)), 0.0, [0.2, 0.4, 0.4]),
+        (QLearner(exploration="boltzmann", temperature=1e-9), 0.0, [0, 0.5, 0.5]),
+        (QLearner(epsilon=1.0), None, [0, 0.5, 0.5]),
+    ],
+)
+def test_exploration(agent, progress, chances):
+    seat, rng, rows = Seat("a", {}, {"move": Discrete(3)}), np.random.default_rng(0), 20_000
+    table = agent.build(seat, Setup(rng))
+    table.load_weights({"values": np.array([[[0.0, 1.0, 1.0]]])})
+    progress = None if progress is None else np.full(rows, progress)
+    moves = table.act(Turn(seat, {}, np.arange(rows), {}, rng, progress))["move"]
+    np.testing.assert_allclose(np.bincount(moves) / rows, chances, atol=0.012)
+
+
+def test_hunters_learn():
+    curve = trained("hunter-prey", {"train.iterations": 200, "game.size": 6}).curve
+    assert curve.late().steps < 0.75 * curve.steps[:10].mean()
