@@ -1,8 +1,104 @@
-from typing import Any
+"""Registers the built-in metrics. Every command imports this, so each imports its own tools."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from cheaptalk.analysis import Undefined
+from cheaptalk.engine import BLANK
 from cheaptalk.plugins.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from cheaptalk.analysis.samples import Samples
+    from cheaptalk.analysis.talk import Talk
+
+
+def entropy_bits(talk: "Talk") -> float:
+    """How varied the messages are."""
+    from cheaptalk.analysis.information import entropy
+
+    return entropy(talk.sent.symbols)
+
+
+def secret_information_bits(talk: "Talk") -> float:
+    """What a message tells of the speaker's secret."""
+    from cheaptalk.analysis.information import corrected_information
+
+    return corrected_information(talk.sent.symbols, talk.meaning.symbols)
+
+
+def speaker_consistency_bits(talk: "Talk") -> float:
+    """What a message tells of the speaker's own action."""
+    return _information_on_action(talk.sent, talk.action, "speaker")
+
+
+def coordination_bits(talk: "Talk") -> float:
+    """What a message, as received, tells of the listener's next action."""
+    return _information_on_action(talk.received, talk.reply, "listener")
+
+
+def causal_influence_nats(talk: "Talk") -> float:
+    """How far forcing another message changes the listener's next action."""
+    from cheaptalk.analysis.influence import causal_influence
+
+    return causal_influence(talk)
+
+
+def topsim(talk: "Talk") -> float:
+    """Whether like meanings get like messages (topographic similarity)."""
+    from cheaptalk.analysis.composition import topographic_similarity
+
+    meaning, sent = _spoken(talk)
+    # There is no distance from a blank to a real number, so bins stand in where any is blank.
+    points = [x.values if (x.symbols != BLANK).all() else x.symbols for x in (meaning, sent)]
+    return topographic_similarity(*points)
+
+
+def posdis(talk: "Talk") -> float:
+    """Whether each position of a message speaks of one attribute."""
+    from cheaptalk.analysis.composition import positional_disentanglement
+
+    meaning, sent = _spoken(talk)
+    if sent.continuous and (sent.symbols == sent.symbols[0]).all():
+        raise Undefined("every message falls in the same bins")
+    return positional_disentanglement(meaning.symbols, sent.symbols)
+
+
+def bosdis(talk: "Talk") -> float:
+    """Whether the count of each symbol speaks of one attribute."""
+    from cheaptalk.analysis.composition import bag_disentanglement
+
+    meaning, sent = _spoken(talk)
+    if sent.continuous:
+        raise Undefined("real numbers are not symbols to count")
+    return bag_disentanglement(meaning.symbols, sent.symbols)
+
+
+def silence(talk: "Talk") -> float:
+    """The share of chances to speak that the speaker let pass."""
+    return float(talk.sent.blank.mean())
+
+
+def _information_on_action(messages: "Samples", actions: "Samples", who: str) -> float:
+    from cheaptalk.analysis.information import corrected_information
+
+    acted = ~actions.blank
+    if not acted.any():
+        raise Undefined(f"the {who} never acts after a message")
+    return corrected_information(messages[acted].symbols, actions[acted].symbols)
+
+
+def _spoken(talk: "Talk") -> tuple["Samples", "Samples"]:
+    """Return meanings and messages without the silences, which have no form to measure."""
+    spoke = ~talk.sent.blank
+    if not spoke.any():
+        raise Undefined("the speaker is always silent")
+    return talk.meaning[spoke], talk.sent[spoke]
 
 
 @hookimpl
-def cheaptalk_metrics() -> dict[str, Any]:
-    return {}
+def cheaptalk_metrics() -> dict[str, Callable[["Talk"], float]]:
+    metrics = (
+        entropy_bits, secret_information_bits, speaker_consistency_bits, coordination_bits,
+        causal_influence_nats, topsim, posdis, bosdis, silence,
+    )  # fmt: skip
+    return {metric.__name__: metric for metric in metrics}

@@ -1,0 +1,1 @@
+"""Comparing runs, and writing the comparison as tables, figures and data."""

@@ -1,0 +1,71 @@
+"""How compositional a language is. Meanings and messages have one row for each sample."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
+
+from cheaptalk.analysis import Undefined
+from cheaptalk.analysis.information import entropy, mutual_information
+from cheaptalk.engine import Array
+
+MOST_COMPARED = 250
+
+
+def topographic_similarity(meanings: Array, messages: Array) -> float:
+    """Return Spearman's correlation of distances between meanings and between their messages.
+
+    The distances are Hamming and edit distance for symbols, and Euclidean for real numbers. Pairs
+    with one meaning are left out, or repeats would give any consistent code a positive score.
+    """
+    chosen = np.random.default_rng(0).permutation(len(meanings))[:MOST_COMPARED]
+    meanings, messages = meanings[chosen], messages[chosen]
+    meant = pdist(meanings, "euclidean") if _real(meanings) else pdist(meanings, "hamming")
+    said = pdist(messages) if _real(messages) else _edit_distances(messages)
+    meant, said = meant[meant > 0], said[meant > 0]
+    if not len(meant):
+        raise Undefined("the meaning never varies")
+    if not said.any():
+        raise Undefined("the message never varies")
+    for name, distances in ("meanings", meant), ("messages", said):
+        if not np.ptp(distances):
+            raise Undefined(f"all {name} are equally far apart")
+    return float(spearmanr(meant, said).statistic)
+
+
+def positional_disentanglement(meanings: Array, messages: Array) -> float:
+    """Return how far each position of a message speaks of one attribute alone (posdis)."""
+    return _disentanglement(meanings, messages.T, "the message never varies")
+
+
+def bag_disentanglement(meanings: Array, messages: Array) -> float:
+    """Return the same for the count of each symbol (bosdis). Symbol 0 counts like any other."""
+    counts = ((messages == symbol).sum(axis=1) for symbol in np.unique(messages))
+    return _disentanglement(meanings, counts, "every message holds the same symbols")
+
+
+def _disentanglement(meanings: Array, features: Iterable[Array], constant: str) -> float:
+    if meanings.shape[1] < 2:
+        raise Undefined("the meaning has only one attribute")
+    if not entropy(meanings):
+        raise Undefined("the meaning never varies")
+    gaps = []
+    for feature in features:
+        if spread := entropy(feature):
+            *_, second, first = sorted(mutual_information(feature, part) for part in meanings.T)
+            gaps.append((first - second) / spread)
+    if not gaps:
+        raise Undefined(constant)
+    return float(np.mean(gaps))
+
+
+def _real(values: Array) -> bool:
+    return values.dtype.kind == "f"
+
+
+def _edit_distances(messages: Array) -> Array:
+    words = messages.tolist()
+    return np.asarray(squareform(cdist(words, words, scorer=Levenshtein.distance)))

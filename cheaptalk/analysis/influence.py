@@ -1,0 +1,106 @@
+"""Causal influence (Lowe et al. 2019): force each message on a listener, and watch what it does."""
+
+import attrs
+import numpy as np
+from scipy.special import entr
+
+from cheaptalk.analysis import Undefined
+from cheaptalk.analysis.information import kinds
+from cheaptalk.analysis.samples import Samples
+from cheaptalk.analysis.talk import Talk, in_effect
+from cheaptalk.engine import Array, Table
+from cheaptalk.engine.arrays import read_only, take_rows
+from cheaptalk.engine.moves import fields_in_play
+
+MOST_MOMENTS = 8
+MOST_STATES = 64
+MOST_MESSAGES = 32
+DRAWS = 32
+"""How often a listener that acts at random is asked, for each state and message."""
+
+
+def influence(chances: Array, weights: Array) -> Array:
+    """Return the mutual information of message and action, in nats.
+
+    The last two axes of `chances` are the message and the action. `weights` gives the chance of
+    each message.
+    """
+    return np.asarray(entr(weights @ chances).sum(axis=-1) - entr(chances).sum(axis=-1) @ weights)
+
+
+def causal_influence(talk: Talk) -> float:
+    """Average the influence over states in which the listener acted on one of these messages."""
+    answered = talk.reply_lines >= 0
+    if not answered.any():
+        raise Undefined("the listener never acts after a message")
+    lines, heard = talk.reply_lines[answered], talk.received[answered]
+    steps, episodes = (talk.play.record[column][lines] for column in ("step", "episode"))
+    moments, weights = _representatives(steps, MOST_MOMENTS)
+    table, played, influences = talk.play.table(), 0, []
+    for step in steps[moments]:
+        for _ in range(step - played):
+            table.step()
+        played, now = step, steps == step
+        influences.append(_influence_now(talk, table, episodes[now][:MOST_STATES], heard[now]))
+    return float(weights @ influences)
+
+
+def _representatives(samples: Array, most: int) -> tuple[Array, Array]:
+    """Return the place and the frequency of each distinct sample, or of an even spread of them."""
+    numbers = np.unique(samples, axis=0, return_inverse=True)[1].ravel()
+    places = numbers.argsort(kind="stable")
+    if numbers.max() >= most:
+        places = places[((np.arange(most) + 0.5) * len(places) / most).astype(int)]
+    _, first, counts = np.unique(numbers[places], return_index=True, return_counts=True)
+    return places[first], counts / len(places)
+
+
+def _influence_now(talk: Talk, table: Table, episodes: Array, heard: Samples) -> float:
+    # Real numbers are forced as they were heard, unbinned. NaN is silence, and must equal itself.
+    values = np.where(np.isnan(heard.values), np.inf, heard.values)
+    chosen, weights = _representatives(values, MOST_MESSAGES)
+    messages = heard.fields[talk.link.channel.name][chosen]
+    places = table.match.prompts[talk.link.receiver].rows.searchsorted(episodes)
+    _, at_random = _forced(talk, table, places, messages[0])
+    draws = DRAWS if at_random else 1
+    replies = [_forced(talk, table, places.repeat(draws), message)[0] for message in messages]
+    # By state, message and draw.
+    actions = kinds(np.concatenate(replies)).reshape(len(messages), -1, draws).swapaxes(0, 1)
+    whole = _mean_influence(actions, weights)
+    if draws == 1:
+        return whole
+    # The bias falls as 1 / draws, so that of each half is twice as large, and this cancels it.
+    return 2 * whole - _mean_influence(np.concatenate(np.split(actions, 2, axis=2)), weights)
+
+
+def _forced(talk: Talk, table: Table, places: Array, message: Array) -> tuple[Array, bool]:
+    """Return the listener's actions at places in its prompt, and whether it drew random numbers."""
+    match, seat = table.match, talk.link.receiver
+    everywhere = np.broadcast_to(message, (len(match.prompts[seat].rows), *message.shape))
+    turn = table.turn(seat, {talk.link.heard_as: everywhere})
+    # Every message meets the same random numbers, so a deaf listener scores exactly 0.
+    rng = np.random.default_rng(0)
+    unused = rng.bit_generator.state
+    turn = attrs.evolve(
+        turn,
+        view={name: read_only(values[places]) for name, values in turn.view.items()},
+        rows=turn.rows[places],
+        memory={name: held[places] for name, held in turn.memory.items()},
+        rng=rng,
+    )
+    action = table.policies[seat].act(turn)
+    state, count = take_rows(match.state, match.rows.searchsorted(turn.rows)), len(places)
+    counts = fields_in_play(match.rules, state, False, seat, action, np.arange(count), count)
+    reply = in_effect(Samples(talk.reply_spaces, action), counts)
+    return reply.symbols, rng.bit_generator.state != unused
+
+
+def _mean_influence(actions: Array, weights: Array) -> float:
+    total = 0.0
+    for state in actions:
+        messages, draws = state.shape
+        numbers = np.unique(state, return_inverse=True)[1].reshape(state.shape)
+        chances = np.zeros((messages, numbers.max() + 1))
+        np.add.at(chances, (np.arange(messages)[:, None], numbers), 1 / draws)
+        total += float(influence(chances, weights))
+    return total / len(actions)

@@ -1,0 +1,115 @@
+"""Every metric, and the lexicon, for each open link of a run."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from cheaptalk.analysis import Undefined
+from cheaptalk.analysis.lexicon import Word, lexicon
+from cheaptalk.analysis.samples import Samples
+from cheaptalk.analysis.talk import Play, Talk
+from cheaptalk.engine import Link, Rules
+from cheaptalk.runs.run import Run
+
+ALL_TURNS = "all"
+FEWEST_MESSAGES = 30
+MOST_LINKS = 12
+"""For each channel. Links grow as the square of the seats."""
+EPISODES = (200, 4000)
+STEPS_WANTED = 40_000
+PLOTTED = 600
+
+
+@attrs.frozen
+class Reading:
+    """A metric's value, or the reason why it has none."""
+
+    value: float | None
+    reason: str = ""
+    failed: bool = False
+    """Whether the metric broke, rather than found itself undefined."""
+
+
+@attrs.frozen(eq=False)
+class Language:
+    """How one speaker talks to one listener in one run."""
+
+    link: Link
+    readings: dict[str, dict[str, Reading]]
+    """By metric and turn. The turn "all" is the mean over turns, weighted by their messages."""
+    words: dict[str, list[Word]]
+    """By turn."""
+    main_turn: str | None
+    """The turn with the most messages, if there are any."""
+    points: tuple[Samples, Samples] | None
+    """For continuous talk, some meanings and their messages from that turn."""
+
+
+def measured_links(rules: Rules) -> list[Link]:
+    seats = list(rules.seats)
+    links = sorted(rules.links, key=lambda link: seats.index(link.sender))
+    return [
+        link
+        for name, settings in rules.channels.items()
+        if settings.open
+        for link in [link for link in links if link.channel.name == name][:MOST_LINKS]
+    ]
+
+
+def languages(run: Run, episodes: int | None = None) -> list[Language]:
+    """Measure a run's talk on fresh greedy play. By default, long episodes mean fewer of them."""
+    rules = run.scenario.rules
+    if not (links := measured_links(rules)):
+        return []
+    episodes = episodes or int(np.clip(STEPS_WANTED / run.result.evaluation.steps, *EPISODES))
+    play = Play(rules, run.policies(), episodes, run.result.seed)
+    return [language(play, link, run.registry.metrics) for link in links]
+
+
+def language(play: Play, link: Link, metrics: Mapping[str, Callable[[Talk], float]]) -> Language:
+    talks = list(play.talks(link))
+    readings = {}
+    for name, metric in metrics.items():
+        by_turn = {talk.turn: _read(metric, talk) for talk in talks}
+        overall = _overall(list(by_turn.values()), [len(talk) for talk in talks])
+        readings[name] = {ALL_TURNS: overall, **by_turn}
+    if not talks:
+        return Language(link, readings, {}, None, None)
+    words, main = {talk.turn: lexicon(talk) for talk in talks}, max(talks, key=len)
+    return Language(link, readings, words, main.turn, _points(main))
+
+
+def _points(talk: Talk) -> tuple[Samples, Samples] | None:
+    spoken = (~talk.sent.blank).nonzero()[0][:PLOTTED]
+    if not talk.sent.continuous or not len(spoken):
+        return None
+    try:
+        return talk.meaning[spoken], talk.sent[spoken]
+    except Undefined:
+        return None
+
+
+def _read(metric: Callable[[Talk], float], talk: Talk) -> Reading:
+    if len(talk) < FEWEST_MESSAGES:
+        return Reading(None, f"fewer than {FEWEST_MESSAGES} messages")
+    try:
+        value = float(metric(talk))
+    except Undefined as reason:
+        return Reading(None, str(reason) or "the metric gave no reason")
+    except (Exception, SystemExit) as error:
+        return Reading(None, f"{type(error).__name__}: {error}", failed=True)
+    return Reading(value) if math.isfinite(value) else Reading(None, f"the metric gave {value}")
+
+
+def _overall(readings: Sequence[Reading], messages: Sequence[int]) -> Reading:
+    if not readings:
+        return Reading(None, "nothing was sent")
+    if failure := next((reading for reading in readings if reading.failed), None):
+        return failure
+    known = [(r.value, n) for r, n in zip(readings, messages, strict=True) if r.value is not None]
+    if not known:
+        return readings[int(np.argmax(messages))]
+    values, weights = zip(*known, strict=True)
+    return Reading(float(np.average(values, weights=weights)))

@@ -1,0 +1,177 @@
+"""Fresh greedy play, cut into what each speaker said to each listener at each turn."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from cheaptalk.analysis import Undefined
+from cheaptalk.analysis.samples import Samples
+from cheaptalk.engine import (
+    Array,
+    Fields,
+    Link,
+    Match,
+    Policy,
+    Record,
+    Rules,
+    Space,
+    Streams,
+    Table,
+    Turn,
+)
+from cheaptalk.engine.arrays import replaced
+from cheaptalk.engine.rules import PHASE
+
+MOST_STEPS = 400
+"""Long episodes are followed this far."""
+SEPARATE_TURNS = 5
+"""Turns after this many are measured together."""
+
+
+@attrs.frozen
+class FirstReplica(Policy):
+    """Plays every row with one replica of a learner, as each replica has a language of its own."""
+
+    policy: Policy
+
+    def act(self, turn: Turn) -> Fields:
+        first = attrs.evolve(turn, rows=np.zeros_like(turn.rows))
+        action = self.policy.act(first)
+        turn.memory = first.memory
+        return action
+
+    def blank_memory(self, episodes: int) -> dict[str, Any]:
+        return self.policy.blank_memory(episodes)
+
+
+class Play:
+    """Episodes of greedy play, on deals that neither training nor evaluation used."""
+
+    def __init__(
+        self, rules: Rules, policies: Mapping[str, Policy], episodes: int, seed: int = 0
+    ) -> None:
+        self.rules, self.episodes, self._streams = rules, episodes, Streams(seed).at("language")
+        self.policies = {
+            seat: FirstReplica(policy) if policy.weights() else policy
+            for seat, policy in policies.items()
+        }
+        self.record = Record.of(rules, itertools.islice(self.table(), MOST_STEPS))
+
+    def table(self) -> Table:
+        """Set the same episodes up again."""
+        return Table(Match(self.rules, self.episodes, self._streams), self.policies)
+
+    def talks(self, link: Link) -> Iterator["Talk"]:
+        """Split a link's messages by turn. A turn is a step at which anyone uses its channel."""
+        steps, spoke = self.record["step"], self.record.messages(link)[0]
+        alike = [other for other in self.rules.links if other.channel == link.channel]
+        used = np.any([self.record.messages(other)[0] for other in alike], axis=0)
+        turns = np.minimum(np.unique(steps[used]).searchsorted(steps), SEPARATE_TURNS)
+        for turn in np.unique(turns[spoke]):
+            name = f"{turn + 1}{'+' if turn == SEPARATE_TURNS else ''}"
+            yield Talk(self, link, name, (spoke & (turns == turn)).nonzero()[0])
+
+
+@attrs.frozen(eq=False, slots=False)
+class Talk:
+    """What one speaker said to one listener at one turn, over many episodes: a metric's input.
+
+    Each of its `Samples` has a row for each message. One that the game lacks raises `Undefined`.
+    """
+
+    play: Play
+    link: Link
+    turn: str
+    lines: Array
+    """Where the messages are in `play.record`."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def sent(self) -> Samples:
+        """The messages as spoken. Silence is blank."""
+        return self._messages("sent")
+
+    @cached_property
+    def received(self) -> Samples:
+        """The messages after noise and scrambling."""
+        return self._messages("received")
+
+    @cached_property
+    def meaning(self) -> Samples:
+        """The speaker's secrets or, if the game declares none, its view."""
+        rules, record, speaker = self.play.rules, self.play.record, self.link.sender
+        seat = rules.declared[speaker]
+        if not seat.secrets:
+            seen = {k: space for k, space in rules.seats[speaker].visible.items() if k != PHASE}
+            if not seen:
+                raise Undefined("the speaker sees nothing")
+            return Samples(seen, record.fields("view", speaker))[self.lines]
+        spaces, secrets = {name: seat.sees[name] for name in seat.secrets}, {}
+        for name, space in spaces.items():
+            held = record[f"state/{name}"][self.lines]
+            by_seat = held.ndim > 1 + len(space.shape)
+            secrets[name] = held[:, list(rules.seats).index(speaker)] if by_seat else held
+        return Samples(spaces, secrets)
+
+    @cached_property
+    def action(self) -> Samples:
+        """What the speaker did as it spoke, or else next. Blank if it never acted again."""
+        spaces = self._deeds(self.link.sender)
+        spaces.pop(self.link.channel.field, None)
+        if not spaces:
+            raise Undefined("the speaker only talks")
+        return self._done(self.link.sender, spaces, self._next(self.link.sender, spaces, 0))
+
+    @cached_property
+    def reply_spaces(self) -> dict[str, Space]:
+        if spaces := self._deeds(self.link.receiver):
+            return spaces
+        raise Undefined("the listener only talks")
+
+    @cached_property
+    def reply_lines(self) -> Array:
+        """Where the listener first acted with each message in hand, or -1 if it never did."""
+        return self._next(self.link.receiver, self.reply_spaces, 0 if self.link.observed else 1)
+
+    @cached_property
+    def reply(self) -> Samples:
+        """What the listener did then. Blank if it never acted again."""
+        return self._done(self.link.receiver, self.reply_spaces, self.reply_lines)
+
+    def _messages(self, end: str) -> Samples:
+        name, values = self.link.channel.name, self.play.record[f"{end}/{self.link.key}"]
+        return Samples({name: self.link.space}, {name: values[self.lines]})
+
+    def _deeds(self, seat: str) -> dict[str, Space]:
+        rules = self.play.rules
+        return {name: rules.declared[seat].does[name] for name in rules.binding[seat]}
+
+    def _next(self, seat: str, spaces: Mapping[str, Space], delay: int) -> Array:
+        record = self.play.record
+        acted = np.any([record[f"in_play/{seat}/{name}"] for name in spaces], axis=0).nonzero()[0]
+        found = np.append(acted, -1)[acted.searchsorted(self.lines + delay)]
+        return np.where(record["episode"][found] == record["episode"][self.lines], found, -1)
+
+    def _done(self, seat: str, spaces: Mapping[str, Space], lines: Array) -> Samples:
+        action, in_play = (self.play.record.fields(kind, seat) for kind in ("action", "in_play"))
+        return in_effect(
+            Samples(spaces, action)[lines],
+            {name: in_play[name][lines] & (lines >= 0) for name in spaces},
+        )
+
+
+def in_effect(action: Samples, in_play: Fields) -> Samples:
+    """Blank the fields of an action where the rules ignored them."""
+    fields = {
+        name: replaced(
+            action.fields[name].astype(space.blank(0).dtype), ~in_play[name], space.blank(1)
+        )
+        for name, space in action.spaces.items()
+    }
+    return Samples(action.spaces, fields)

@@ -1,0 +1,92 @@
+"""A report as tidy tables: one line for each observation, in CSV or JSON."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import attrs
+
+from cheaptalk.reports.comparison import Findings, Report
+
+Line: TypeAlias = dict[str, Any]
+
+
+def to_json(report: Report) -> dict[str, Any]:
+    """Return the conditions, the warnings and each of the `TABLES`. A missing value is None."""
+    conditions = [
+        {
+            "condition": group.number,
+            "label": group.label,
+            "differences": group.differences,
+            "settings": group.settings,
+            "references": group.runs[0].result.references,
+            "runs": [{"seed": run.result.seed, "folder": str(run.folder)} for run in group.runs],
+        }
+        for group in (found.group for found in report.conditions)
+    ]
+    tables = {
+        name: [
+            {"condition": found.group.number, "label": found.group.label, **line}
+            for found in report.conditions
+            for line in lines(found)
+        ]
+        for name, lines in TABLES.items()
+    }
+    return {"conditions": conditions, "warnings": report.warnings, **tables}
+
+
+def to_csv(lines: Sequence[Mapping[str, Any]]) -> bytes:
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(lines[0])
+    table.writerows(map(_inert, line.values()) for line in lines)
+    return text.getvalue().encode()
+
+
+def _inert(value: Any) -> Any:
+    """Mark text that a spreadsheet would run as a formula."""
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def _summary(found: Findings) -> Iterator[Line]:
+    for quantity, estimate in found.estimates.items():
+        low, high = estimate.interval or (None, None)
+        figures = {"mean": estimate.mean, "low": low, "high": high, "seeds": estimate.seeds}
+        yield attrs.asdict(quantity) | figures | {"note": estimate.note or None}
+
+
+def _seeds(found: Findings) -> Iterator[Line]:
+    for quantity, estimate in found.estimates.items():
+        named = attrs.asdict(quantity)
+        for seed, reading in estimate.by_seed.items():
+            yield named | {"seed": seed, "value": reading.value, "note": reading.reason or None}
+
+
+def _curves(found: Findings) -> Iterator[Line]:
+    for measure, band in found.curves.items():
+        points = band.iterations.tolist(), band.mean.tolist(), band.half_width.tolist()
+        for iteration, mean, half in zip(*points, strict=True):
+            low, high = (None, None) if math.isnan(half) else (mean - half, mean + half)
+            yield {
+                "measure": measure,
+                "iteration": iteration,
+                "mean": mean,
+                "low": low,
+                "high": high,
+            }
+
+
+def _lexicon(found: Findings) -> Iterator[Line]:
+    for seed, languages in found.languages.items():
+        for language in languages:
+            link = language.link
+            where = {"channel": link.channel.name, "seat": link.sender, "listener": link.receiver}
+            for turn, words in language.words.items():
+                for word in words:
+                    yield {"seed": seed, **where, "turn": turn, **attrs.asdict(word)}
+
+
+TABLES = {"summary": _summary, "seeds": _seeds, "curves": _curves, "lexicon": _lexicon}

@@ -1,0 +1,129 @@
+"""What a report measures in each seed, and the means over seeds."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import attrs
+
+from cheaptalk.analysis.intervals import difference_interval, mean_interval
+from cheaptalk.analysis.language import Language, Reading
+from cheaptalk.engine import Link
+from cheaptalk.reports.groups import Group
+from cheaptalk.runs.result import Result
+from cheaptalk.runs.scores import Score
+
+ONE_SEED = "one seed has no interval"
+
+
+@attrs.frozen
+class Quantity:
+    """Names a figure of one condition. Parts that do not apply are None."""
+
+    measure: str
+    seat: str | None = None
+    """Whose return it is (None for the mean of all), or who speaks."""
+    channel: str | None = None
+    listener: str | None = None
+    turn: str | None = None
+    versus: int | None = None
+    """For ΔG, the number of the condition without talk."""
+
+    @classmethod
+    def of_talk(cls, metric: str, link: Link, turn: str) -> "Quantity":
+        return cls(metric, link.sender, link.channel.name, link.receiver, turn)
+
+
+@attrs.frozen
+class Estimate:
+    """A mean over seeds, with the half-width of its 95% interval. `note` explains any None."""
+
+    mean: float | None
+    half_width: float | None
+    seeds: int
+    """How many seeds it rests on."""
+    note: str
+    by_seed: Mapping[int, Reading]
+
+    @classmethod
+    def of(cls, by_seed: Mapping[int, Reading]) -> "Estimate":
+        values = [reading.value for reading in by_seed.values() if reading.value is not None]
+        gaps = [reading for reading in by_seed.values() if reading.value is None]
+        note = ""
+        if gaps:
+            worst = max(gaps, key=lambda reading: reading.failed)
+            where = f" in {len(gaps)} of {len(by_seed)} seeds" if values else ""
+            note = f"{'failed' if worst.failed else 'undefined'}{where}: {worst.reason}"
+        if not values:
+            return cls(None, None, 0, note, by_seed)
+        mean, half_width = mean_interval(values)
+        return cls.around(float(mean), float(half_width), len(values), note, by_seed)
+
+    @classmethod
+    def around(
+        cls, mean: float, half_width: float, seeds: int, note: str, by_seed: Mapping[int, Reading]
+    ) -> "Estimate":
+        if math.isnan(half_width):
+            return cls(mean, None, seeds, "; ".join(filter(None, [note, ONE_SEED])), by_seed)
+        return cls(mean, half_width, seeds, note, by_seed)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if self.mean is None or self.half_width is None:
+            return None
+        return self.mean - self.half_width, self.mean + self.half_width
+
+
+def estimates(
+    group: Group, languages: Mapping[int, Sequence[Language]]
+) -> dict[Quantity, Estimate]:
+    """Average each quantity over the seeds in which it arose."""
+    readings: dict[Quantity, dict[int, Reading]] = {}
+    for run in group.runs:
+        seed = run.result.seed
+        for quantity, value in _scores(run.result):
+            readings.setdefault(quantity, {})[seed] = Reading(value)
+        for language in languages[seed]:
+            for metric, by_turn in language.readings.items():
+                for turn, reading in by_turn.items():
+                    quantity = Quantity.of_talk(metric, language.link, turn)
+                    readings.setdefault(quantity, {})[seed] = reading
+    return {quantity: Estimate.of(by_seed) for quantity, by_seed in readings.items()}
+
+
+def return_differences(channel: str, talking: Group, silent: Group) -> dict[Quantity, Estimate]:
+    """Return ΔG, for the mean return and for each seat's.
+
+    Runs of one seed share their starting weights and their deals, so equal seeds are paired.
+    """
+    on, off = (
+        {run.result.seed: _returns(run.result.evaluation) for run in group.runs}
+        for group in (talking, silent)
+    )
+    found = {}
+    for seat in next(iter(on.values())):
+        if on.keys() == off.keys():
+            gain = Estimate.of({seed: Reading(on[seed][seat] - off[seed][seat]) for seed in on})
+        else:
+            sides = [[returns[seat] for returns in side.values()] for side in (on, off)]
+            note = f"unpaired: {len(on)} with talk against {len(off)} without"
+            gain = Estimate.around(*difference_interval(*sides), min(len(on), len(off)), note, {})
+        found[Quantity("delta_g", seat, channel, versus=silent.number)] = gain
+    return found
+
+
+def _returns(score: Score) -> dict[str | None, float]:
+    return dict([(None, score.mean_return), *score.returns.items()])
+
+
+def _scores(result: Result) -> Iterator[tuple[Quantity, float]]:
+    for prefix, score in {"": result.evaluation, "training_": result.training}.items():
+        if score:
+            for seat, value in _returns(score).items():
+                yield Quantity(f"{prefix}return", seat), value
+            yield Quantity(f"{prefix}steps"), score.steps
+            yield Quantity(f"{prefix}cut_off"), score.cut_off
+    whole = _returns(result.evaluation)
+    for measure, scores in {"muted_drop": result.muted, "shuffled_drop": result.shuffled}.items():
+        for channel, score in scores.items():
+            for seat, value in _returns(score).items():
+                yield Quantity(measure, seat, channel), whole[seat] - value

@@ -1,0 +1,170 @@
+"""Sorting runs into conditions by what their scenarios say."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from cheaptalk.runs.run import Run
+from cheaptalk.scenarios.convert import plain
+
+MOST_NAMED = 3
+"""A label lists this many differences in full. Past that, it lists enough to be unique."""
+
+
+@attrs.frozen(eq=False)
+class Group:
+    """One condition, with a run for each of its seeds."""
+
+    number: int
+    """Its place in the report, from 1."""
+    label: str
+    settings: dict[str, Any]
+    """Everything that can change a result, by path."""
+    differences: dict[str, Any]
+    """The settings on which the conditions of its game disagree."""
+    runs: tuple[Run, ...]
+    repeats: tuple[Run, ...]
+    """Runs that are left out, because their seed is there already."""
+
+    @property
+    def game(self) -> str:
+        return str(self.settings["game.type"])
+
+    @property
+    def title(self) -> str:
+        return f"#{self.number} {self.label}"
+
+
+def group_runs(runs: Iterable[Run]) -> list[Group]:
+    """Pool the runs whose scenarios agree, in order of first appearance."""
+    pools: dict[str, list[Run]] = {}
+    for run in runs:
+        pools.setdefault(json.dumps(_settings(run), sort_keys=True), []).append(run)
+    settings = [_settings(pool[0]) for pool in pools.values()]
+    differences = _differences(settings)
+    labels = _sweep_labels(list(pools.values())) or _labels(list(pools.values()), differences)
+    groups = []
+    for index, pool in enumerate(pools.values()):
+        by_seed = {run.result.seed: run for run in reversed(pool)}
+        kept = tuple(by_seed[seed] for seed in sorted(by_seed))
+        repeats = tuple(run for run in pool if run is not by_seed[run.result.seed])
+        groups.append(
+            Group(index + 1, labels[index], settings[index], differences[index], kept, repeats)
+        )
+    return groups
+
+
+def talk_pairs(groups: Sequence[Group]) -> Iterator[tuple[str, Group, Group]]:
+    """Yield a channel, a condition with it open, and one that differs only in having it closed."""
+    for channel in dict.fromkeys(name for g in groups for name in g.runs[0].scenario.channels):
+        section = f"channels.{channel}."
+        silent: dict[str, list[Group]] = {}
+        for group in groups:
+            if group.settings.get(section + "open") is False:
+                silent.setdefault(_without(group, section), []).append(group)
+        for group in groups:
+            if group.settings.get(section + "open") and (
+                alike := silent.get(_without(group, section))
+            ):
+                # Noise and cost do nothing on a closed channel, so any of these will serve.
+                exact = _without(group, section + "open")
+                matches = (one for one in alike if _without(one, section + "open") == exact)
+                yield channel, group, next(matches, alike[0])
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{path}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for path, value in settings.items()
+    )
+
+
+def _without(group: Group, prefix: str) -> str:
+    rest = {path: value for path, value in group.settings.items() if not path.startswith(prefix)}
+    return json.dumps(rest, sort_keys=True)
+
+
+def _settings(run: Run) -> dict[str, Any]:
+    """Flatten a scenario, so that two ways of writing the same thing come out the same."""
+    scenario = run.scenario
+    tree = plain(scenario, run.registry)
+    del tree["description"], tree["evaluate"]["matches"]
+    tree["agents"] = plain(scenario.seated, run.registry)
+    tree["learners"] = {
+        "+".join(seats): plain(attrs.evolve(learner, seats=None), run.registry)
+        for learner, seats in scenario.lessons
+    }
+    tree["observations"] = {
+        seat: {"hide": sorted(set(scenario.rules.hidden.get(seat, ())))} for seat in scenario.seated
+    }
+    del tree["train"]["batch" if scenario.in_replicas else "replicas"]
+    if tree["train"]["horizon"] == tree["train"]["iterations"]:
+        tree["train"]["horizon"] = None
+    if not scenario.lessons:
+        del tree["train"]
+    return dict(_flattened(tree, ""))
+
+
+def _flattened(tree: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            # 1 and 1.0 are one setting.
+            yield (
+                prefix + key,
+                int(value) if isinstance(value, float) and value.is_integer() else value,
+            )
+
+
+def _differences(settings: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    games: dict[str, list[dict[str, Any]]] = {}
+    for one in settings:
+        games.setdefault(one["game.type"], []).append(one)
+    disputed = {
+        (game, path)
+        for game, alike in games.items()
+        for path in set().union(*alike)
+        if any(one.get(path, ...) != alike[0].get(path, ...) for one in alike)
+    }
+    return [
+        {path: value for path, value in one.items() if (one["game.type"], path) in disputed}
+        for one in settings
+    ]
+
+
+def _sweep_labels(pools: Sequence[Sequence[Run]]) -> list[str]:
+    """Return a sweep's own labels, if that one sweep holds every condition."""
+    by_sweep = [
+        {run.folder.resolve().parent.parent: run.result.label for run in pool if run.result.label}
+        for pool in pools
+    ]
+    for sweep in by_sweep[0]:
+        labels = [found[sweep] for found in by_sweep if sweep in found]
+        if len(set(labels)) == len(pools):
+            return labels
+    return []
+
+
+def _labels(pools: Sequence[Sequence[Run]], differences: Sequence[dict[str, Any]]) -> list[str]:
+    names, games = [pool[0].name for pool in pools], [type(p[0].scenario.game) for p in pools]
+    paths = list(dict.fromkeys(path for one in differences for path in one))
+
+    def labelled(chosen: Sequence[str]) -> list[str]:
+        texts = [settings_text({p: one[p] for p in chosen if p in one}) for one in differences]
+        named = len(set(games)) > 1 or not all(texts) or len(paths) > MOST_NAMED
+        return [
+            ", ".join(filter(None, [name if named else "", text]))
+            for name, text in zip(names, texts, strict=True)
+        ]
+
+    chosen = paths if len(paths) <= MOST_NAMED else []
+    for path in paths:
+        if len(set(labelled([*chosen, path]))) > len(set(labelled(chosen))):
+            chosen = [*chosen, path]
+    labels = labelled(chosen)
+    if len(set(labels)) < len(labels):
+        return [f"{_settings(p[0])['game.type']}: {x}" for p, x in zip(pools, labels, strict=True)]
+    return labels

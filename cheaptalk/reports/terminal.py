@@ -1,0 +1,66 @@
+"""A report in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from cheaptalk.reports import tables
+from cheaptalk.reports.comparison import Findings, Report
+from cheaptalk.terminal.chart import chart
+from cheaptalk.terminal.text import printable, table
+
+WIDTH = 78
+LINKS_ABREAST = 2
+MOST_WORDS = 8
+
+
+def summary(report: Report) -> RenderableType:
+    """Show the returns, ΔG and the drops."""
+    return _spaced([_sheet(sheet) for sheet in tables.overview(report)])
+
+
+def in_full(report: Report) -> RenderableType:
+    """Show the curves, the summary and the language."""
+    parts = [curve for alike in report.by_game.values() for curve in _curves(alike)]
+    parts.append(summary(report))
+    for found in report.conditions:
+        for languages in tables.channels(found):
+            links, first = [language.link for language in languages], languages[0]
+            for start in range(0, len(links), LINKS_ABREAST):
+                parts.append(_sheet(tables.measures(found, links[start : start + LINKS_ABREAST])))
+            if turn := first.main_turn:
+                parts.append(_sheet(tables.lexicon(found.example[0], first, turn, MOST_WORDS)))
+    if conventions := " ".join(tables.conventions(report)):
+        parts.append(Text(conventions, "dim"))
+    return _spaced(parts)
+
+
+def _spaced(parts: Sequence[RenderableType]) -> RenderableType:
+    return Group(*[piece for part in parts for piece in ("", part)][1:])
+
+
+def _curves(conditions: Sequence[Findings]) -> Iterator[RenderableType]:
+    """Draw one game's conditions on the same scales."""
+    bands = {found: found.curves["return"] for found in conditions if found.curves}
+    if not bands:
+        return
+    limits = min(b.mean.min() for b in bands.values()), max(b.mean.max() for b in bands.values())
+    longest = max(band.iterations[-1] for band in bands.values())
+    for found, band in bands.items():
+        iterations = band.iterations[-1]
+        about = f": return over {iterations:,} iterations"
+        yield Group(
+            Text.assemble((printable(found.group.title), "bold"), about),
+            chart(band.mean.tolist(), WIDTH, 5, iterations / longest, limits=limits),
+        )
+
+
+def _sheet(sheet: tables.Sheet) -> RenderableType:
+    grid = table(*map(printable, sheet.headers))
+    for column in grid.columns[sheet.text_columns :]:
+        column.justify = "right"
+    for row in sheet.rows:
+        grid.add_row(*map(Text, map(printable, row)))
+    notes = [Text(printable(note), "dim") for note in sheet.notes]
+    return Group(Text(printable(sheet.title), "bold"), *([grid] if sheet.rows else []), *notes)
