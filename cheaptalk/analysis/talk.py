@@ -27,7 +27,8 @@ from cheaptalk.engine.arrays import replaced
 from cheaptalk.engine.rules import PHASE
 
 MOST_STEPS = 400
-"""Long episodes are followed this far."""
+MOST_LINES = 2_000_000
+"""Long episodes are followed this far: in steps of each, and in steps of all together."""
 SEPARATE_TURNS = 5
 """Turns after this many are measured together."""
 
@@ -59,7 +60,8 @@ class Play:
             seat: FirstReplica(policy) if policy.weights() else policy
             for seat, policy in policies.items()
         }
-        self.record = Record.of(rules, itertools.islice(self.table(), MOST_STEPS))
+        steps = min(MOST_STEPS, MOST_LINES // episodes)
+        self.record = Record.of(rules, itertools.islice(self.table(), steps))
 
     def table(self) -> Table:
         """Set the same episodes up again."""

@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from cheaptalk.analysis.language import Language
 from cheaptalk.engine import Box
@@ -30,6 +30,8 @@ DASHES = ("-", "--", "-.", ":")
 WIDTH = 6.5
 MOST_COMPONENTS = 5
 MOST_ROWS = 16
+LOG_SCALE_PAST = 20
+"""A curve this many times shorter than another would be lost on a linear axis."""
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -85,9 +87,11 @@ def _figures(report: Report) -> Iterator[tuple[str, str, Figure, Language | None
 
     for alike in report.by_game.values():
         for some in _batches([found for found in alike if found.curves], len(COLOURS)):
-            caption = "Training, exploration included. Bands are 95% intervals over seeds."
+            caption = "Training, with exploration. Bands are 95% intervals, given several seeds."
             yield named("curves"), caption, _curves(some), None
-        dots = "Diamonds are means, bars are 95% intervals, and dots are seeds."
+        dots = (
+            "Diamonds are means, dots are seeds, and bars are 95% intervals, given several seeds."
+        )
         for some in _batches(alike, MOST_ROWS):
             yield named("returns"), f"Greedy play after training. {dots}", _returns(some), None
         for rows in _batches(_effect_rows(alike), MOST_ROWS):
@@ -123,6 +127,7 @@ def _references(conditions: Sequence[Findings]) -> dict[str, float]:
 def _curves(conditions: Sequence[Findings]) -> Figure:
     steps = np.concatenate([found.curves["steps"].mean for found in conditions])
     panels = {"return": "Mean return"} | ({"steps": "Steps per episode"} if np.ptp(steps) else {})
+    lengths = [found.curves["return"].iterations[-1] for found in conditions]
     labels = [_wrapped(found.group.label, 100) for found in conditions]
     columns = 2 if max(map(len, labels)) <= 45 else 1
     legend_lines = sum(label.count("\n") + 1 for label in labels) / columns
@@ -138,8 +143,14 @@ def _curves(conditions: Sequence[Findings]) -> Figure:
                 band.iterations, band.mean, color=colour, ls=dash, lw=1.3, marker=marker
             )
             axes.fill_between(band.iterations, low, high, color=colour, alpha=0.18, linewidth=0)
-        axes.set(xlabel="Iteration", ylabel=name, xlim=(0, None))
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+        axes.set(xlabel="Iteration", ylabel=name)
+        if max(lengths) > LOG_SCALE_PAST * min(lengths):
+            axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(numticks=4))
+            axes.xaxis.set_minor_locator(NullLocator())
+        else:
+            axes.set_xlim(left=0)
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     _mark_levels(grid[0], _references(conditions), across=True)
     figure.legend(lines, labels, loc="outside lower center", ncols=columns)
@@ -195,7 +206,7 @@ def _effects(rows: Sequence[Row]) -> Figure:
     for axes in figure.axes:
         axes.axvline(0, color="0.4", linewidth=0.8, zorder=0)
         axes.spines["left"].set_visible(False)
-    figure.supxlabel("Return gained from talk", fontsize="medium")
+        axes.set(title=axes.get_xlabel(), xlabel="Return gained")
     return figure
 
 

@@ -34,6 +34,8 @@ def write_report(
     for kind in formats:
         if kind not in FORMATS:
             raise CheaptalkError(unknown("figure format", kind, FORMATS))
+    if Path(folder).is_file():
+        raise CheaptalkError(f"{folder} is a file, and a report needs a folder")
     if tensorboard:
         # Before the slow part, as it fails without the extra.
         from cheaptalk.reports.events import event_files

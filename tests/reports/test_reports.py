@@ -254,10 +254,12 @@ def test_a_broken_metric_is_named_and_loses_nothing_else(cli, sweep, tmp_path):
         (["nowhere"], "no finished run in nowhere"),
         (["--tensorboard"], "need --out DIR"),
         (["--out", "x", "--format", "pgn"], "did you mean 'png'"),
+        (["--out", "taken"], "a report needs a folder"),
         (["--episodes", 0], "episodes must be from 1"),
     ],
 )
-def test_bad_requests_get_one_clear_error(cli, sweep, arguments, message):
+def test_bad_requests_get_one_clear_error(cli, sweep, tmp_path, arguments, message):
+    (tmp_path / "taken").touch()
     code, _, err = cli("report", sweep[0].folder, *arguments)
     assert code == 1
     assert message in err
