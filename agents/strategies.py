@@ -48,7 +48,7 @@ class Strategy(Scripted):
         action = {"move": move}
         for name, space in turn.seat.does.items():
             if name == "talk" and isinstance(space, Discrete) and not space.shape:
-                action[name] = move % space.size
+                action[name] = move if space.size > 1 else np.zeros_like(move)
             elif name == "send_talk":
                 action[name] = np.ones(turn.episodes, int)
             elif name != "move":
@@ -183,7 +183,7 @@ class Gradual(Strategy):
         memory["offences"] += offended
         left = np.where(offended, memory["offences"] + 2, memory["rounds_left"])
         memory["rounds_left"] = np.maximum(left - 1, 0)
-        return left > 2
+        return np.greater(left, 2)
 
 
 @attrs.frozen(kw_only=True)

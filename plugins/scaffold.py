@@ -4,6 +4,7 @@ import importlib.util
 import re
 import shutil
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -37,7 +38,7 @@ class NewPlugin:
 
 def new_plugin(kind: Kind, name: str, registry: Registry, parent: str | Path = ".") -> NewPlugin:
     """Write an installable plugin, with a working example and tests, in a new folder `name`."""
-    catalogues = {"game": registry.games, "agent": registry.agents}
+    catalogues: dict[str, Container[str]] = {"game": registry.games, "agent": registry.agents}
     if kind not in catalogues:
         raise CheaptalkError(unknown("kind of plugin", kind, catalogues))
     folder, words = Path(parent, name), _words(name)

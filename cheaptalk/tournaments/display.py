@@ -33,7 +33,8 @@ def results(title: str, scenario: Scenario, standings: Standings, width: int) ->
         f"noise {scenario.tournament.noise:g}",
         "with self-play" if scenario.tournament.self_play else "no self-play",
     ]
-    parts = [Text(printable(title), "bold"), ", ".join(facts), "", _ranking(standings)]
+    parts: list[RenderableType] = [Text(printable(title), "bold"), ", ".join(facts)]
+    parts += ["", _ranking(standings)]
     first, second = scenario.rules.declared.values()
     alike = (first.sees, first.does) == (second.sees, second.does)
     for seat in [None] if alike else standings.seats:

@@ -39,15 +39,18 @@ class Lineup(Policy):
         action = {field: space.blank(turn.episodes) for field, space in turn.seat.does.items()}
         turn.notes = {}
         for name, places in groups.items():
-            own = self._own_turn(name, turn, places)
+            # Slices are much faster than row numbers, and serve where a player's rows are adjacent.
+            first, last = places[0], places[-1]
+            at = slice(first, last + 1) if last - first < len(places) else places
+            own = self._own_turn(name, turn, places, at)
             try:
                 chosen = checked_action(turn.seat, self._players[name].act(own), len(places))
             except ContractError as error:
                 raise ContractError(f"player {name!r}: {error}") from None
             for field, values in chosen.items():
-                action[field][places] = values
+                action[field][at] = values
             for field in self._remembered[name]:
-                turn.memory[_key(name, field)][places] = own.memory[field]
+                turn.memory[_key(name, field)][at] = own.memory[field]
             turn.notes[name] = places, own.notes
         return action
 
@@ -56,14 +59,15 @@ class Lineup(Policy):
         groups = np.split(seated.argsort(kind="stable"), np.bincount(seated).cumsum()[:-1])
         return {self._names[index]: places for index, places in enumerate(groups) if len(places)}
 
-    def _own_turn(self, name: str, turn: Turn, places: Array) -> Turn:
+    def _own_turn(self, name: str, turn: Turn, places: Array, at: Array | slice) -> Turn:
         return Turn(
             turn.seat,
-            {field: read_only(values[places]) for field, values in turn.view.items()},
-            self._numbers[turn.rows[places]],
+            {field: read_only(values[at]) for field, values in turn.view.items()},
+            self._numbers.take(turn.rows[at]),
+            # Copies, so that writing one array back cannot change another that is a view of it.
             {field: turn.memory[_key(name, field)][places] for field in self._remembered[name]},
             turn.rng,
-            None if turn.progress is None else turn.progress[places],
+            None if turn.progress is None else turn.progress[at],
         )
 
 

@@ -30,10 +30,11 @@ class Trembling(Policy):
     def _spoilt(self, chosen: Array, space: Space) -> Array:
         """A symbol that slips becomes any other, and a number is drawn afresh."""
         played = chosen.flatten()
-        slips = (self.rng.random(len(played)) < self.chance).nonzero()[0]
+        count = self.rng.binomial(len(played), self.chance)
+        slips = self.rng.choice(len(played), count, replace=False, shuffle=False)
         if not isinstance(space, Discrete):
-            played[slips] = self.rng.uniform(space.low, space.high, len(slips))
+            played[slips] = self.rng.uniform(space.low, space.high, count)
         elif space.size > 1:
-            shifts = self.rng.integers(1, space.size, len(slips))
+            shifts = self.rng.integers(1, space.size, count)
             played[slips] = (played[slips] + shifts) % space.size
         return played.reshape(chosen.shape)

@@ -5,11 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from cheaptalk.engine import CheaptalkError, Match, Policy, Setup, Streams, Table, Tally
-from cheaptalk.runs.evaluation import ROWS_AT_ONCE
 from cheaptalk.scenarios import Scenario
 from cheaptalk.tournaments.lineup import Lineup
 from cheaptalk.tournaments.noise import Trembling
 from cheaptalk.tournaments.standings import Standings
+
+ROWS_AT_ONCE = 10_000
+"""Matches played side by side. It bounds memory, and changing it changes what a seed gives."""
 
 
 def play_tournament(

@@ -91,3 +91,19 @@ def test_noise_replaces_each_part_of_a_move_and_spares_other_fields():
     assert not played["only"].any()
     assert not played["talk"].any()
     assert (chosen["pick"] == 1).all()
+
+
+class Swapper(Policy):
+    def blank_memory(self, episodes):
+        return {"now": np.zeros(episodes, int), "next": np.ones(episodes, int)}
+
+    def act(self, turn):
+        memory = turn.memory
+        memory["now"], memory["next"] = memory["next"], memory["now"]
+        return dict.fromkeys(turn.seat.does, memory["now"])
+
+
+def test_a_player_may_move_arrays_about_in_its_memory():
+    lineup = Lineup({"x": Swapper()}, np.zeros(1, int))
+    match = record(Rules(PrisonersDilemma(rounds=4)), {"a": lineup, "b": lineup}, 1, 0)
+    assert match["action/a/move"].tolist() == [1, 0, 1, 0]
