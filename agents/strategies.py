@@ -183,7 +183,7 @@ class Gradual(Strategy):
         memory["offences"] += offended
         left = np.where(offended, memory["offences"] + 2, memory["rounds_left"])
         memory["rounds_left"] = np.maximum(left - 1, 0)
-        return np.greater(left, 2)
+        return np.asarray(left > 2)
 
 
 @attrs.frozen(kw_only=True)
