@@ -1,4 +1,5 @@
 import secrets
+import sys
 from typing import Annotated
 
 import typer
@@ -45,10 +46,14 @@ def command(
     start = secrets.randbelow(1_000_000) if seed is None else seed
     try:
         for deal in range(start, start + matches):
+            if deal > start and sys.stdin.isatty():
+                input("Press Enter for the next match.")
             if not play(lineup, seat, deal=deal).over:
                 break
             if seed is None:
                 note(f"That deal was --seed {deal}.")
+    except EOFError:
+        note("")
     except KeyboardInterrupt:
         note("\nStopped.")
         raise typer.Exit(INTERRUPTED) from None

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from rich.console import CONSOLE_SVG_FORMAT, Console, RenderableType
+from rich.console import CONSOLE_SVG_FORMAT, Console, RenderableType  # type: ignore[attr-defined]
 from rich.terminal_theme import MONOKAI
 
 from cheaptalk.engine import CheaptalkError
@@ -85,7 +85,7 @@ def export(
     if step is not None and not 0 <= step <= replay.length:
         raise CheaptalkError(f"there is no step {step}; choose from 0 to {replay.length}")
     text = to_svg(replay, step) if file.suffix.lower() == ".svg" else to_html(replay)
-    files.write(file, text.encode())
+    files.write(file.parent, {file.name: text.encode()})
 
 
 def check_destination(file: Path, overwrite: bool) -> None:
@@ -118,7 +118,7 @@ def to_html(replay: Replay) -> str:
         height=max(map(len, screens)),
         last=len(screens) - 1,
         frames="\n".join(frames),
-        transcript=_html(replay.transcript(MOST_FRAMES)),
+        transcript=html.escape(_recorded(replay.transcript(MOST_FRAMES)).export_text()),
     )
 
 

@@ -62,7 +62,8 @@ def play(opponents: Run | Lineup, seat: str, *, deal: int = 0) -> Frame:
         with stage:
             for step in table:
                 history.add(step)
-        last = step.last_views.get(seat)
+        # Where everyone moves at once, a match that was cut off has one more view to give.
+        last = step.last_views.get(seat) if rules.game.movers(step.next_state) is None else None
         frame = history.frame(last.view if last else None)
         _print(screen, lineup, frame)
     except EOFError:

@@ -26,8 +26,11 @@ PICTURE_LINES = 12
 def scene(frame: Frame, renderer: Renderer, width: int, height: int, unit: str) -> Lines:
     """Draw a frame in at most `height` lines of `width`."""
     spare = max(height - PICTURE_LINES - 2, 5)
-    rewards = _rewards(frame, width, max(spare // 2, 3))
-    talks = any(link.settings.open or not link.observed for link in frame.rules.links)
+    talks = any(
+        link.settings.open or not (link.observed or link.channel.before_moves)
+        for link in frame.rules.links
+    )
+    rewards = _rewards(frame, width, max(spare // 2, 4) if talks else spare)
     kept = min(spare - len(rewards), 6) + 1 if talks else 0
     room = max(height - len(rewards) - 1 - kept, 1)
     lines = _picture(attrs.evolve(frame, width=width, height=room), renderer)
@@ -93,8 +96,10 @@ def _rewards(frame: Frame, width: int, height: int) -> list[Text]:
     for seat in seats:
         row: list[str | Text] = [Text(seat, colour(list(frame.rules.seats).index(seat)))]
         for rewards in frame.rewards(seat):
-            latest = [f"{number(rewards[-1:].sum()):8}", dim("total ")] if roomy else []
-            row.append(Text.assemble(*latest, (f"{number(rewards.sum()):7}", "bold")))
+            latest = Text.assemble(f"{number(rewards[-1:].sum()):7} ", dim("total "))
+            row.append(
+                Text.assemble(latest if roomy else "", (f"{number(rewards.sum()):7}", "bold"))
+            )
         rows.append(row)
     if len(seats) < len(frame.known):
         rows.append([dim(f"… and {len(frame.known) - len(seats)} more seats")])

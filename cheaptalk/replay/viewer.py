@@ -14,7 +14,7 @@ from cheaptalk.games.pictures.parts import aligned, block, dim
 from cheaptalk.replay.replay import Replay
 from cheaptalk.replay.screen import Lines, banner, rendered, shown
 
-SPEEDS = (0.5, 1, 2, 4, 8, 16, 32, 64, 128)
+SPEEDS: tuple[float, ...] = (0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 """Steps a second."""
 MOST_DRAWINGS = 8
 """In a second. At higher speeds, each drawing moves on by several steps."""

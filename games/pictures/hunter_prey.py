@@ -67,7 +67,7 @@ def _around(frame: Frame, game: HunterPrey, seat: str) -> tuple[list[Piece], Arr
         where = "not in sight"
         if symbol not in (BLANK, window.nothing):
             offset = window.offsets[symbol]
-            right, down = game.grid.right[offset], game.grid.down[offset]
+            right, down = int(game.grid.right[offset]), int(game.grid.down[offset])
             found.append((mark, style, right, down))
             where = _way(right, down)
         rows.append([Text(name, style), Text(where)])
@@ -80,7 +80,7 @@ def _around(frame: Frame, game: HunterPrey, seat: str) -> tuple[list[Piece], Arr
     for mark, style, *way in found:
         x, y = np.clip(way, -radius, radius)
         pieces.append((mark if [x, y] == way else f"({mark})", style, x + radius, y + radius))
-    title = Text(f"Around {seat}" + (", before its last move" if frame.over else ""))
+    title = Text(f"Around {seat}" + ("" if frame.coming else ", before its last move"))
     return pieces, sight, [*_ending(frame), title, *aligned(rows), _last_move(frame, seat)]
 
 

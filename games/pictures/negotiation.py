@@ -22,7 +22,11 @@ def draw(frame: Frame) -> Text:
     roomy = frame.width >= 60
     size = min((frame.width - 35) // 4, 20) if roomy else max((frame.width - 19) // 4, 2)
     span = 2 * size + 7 * roomy
-    heads = ["worth to a", "offer: a █▒ b", "worth to b"] if roomy else ["to a", "a █▒ b", "to b"]
+    heads = (
+        ["worth to a", "offer: █ to a, ▒ to b", "worth to b"]
+        if roomy
+        else ["to a", "█ a ▒ b", "to b"]
+    )
     rows: list[list[str | Text]] = [["", *map(dim, heads)]]
     shown = game.items if game.items <= frame.height - 5 else max(frame.height - 6, 1)
     for item in range(shown):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-SEAT_COLOURS = ("cyan", "magenta", "yellow", "blue")
+SEAT_COLOURS = ("cyan", "yellow", "magenta", "blue")
 
 
 def colour(index: int) -> str:
