@@ -80,8 +80,9 @@ def _around(frame: Frame, game: HunterPrey, seat: str) -> tuple[list[Piece], Arr
     for mark, style, *way in found:
         x, y = np.clip(way, -radius, radius)
         pieces.append((mark if [x, y] == way else f"({mark})", style, x + radius, y + radius))
+    me_row = [Text(seat, colour(me)), _last_move(frame, seat)]
     title = Text(f"Around {seat}" + ("" if frame.coming else ", before its last move"))
-    return pieces, sight, [*_ending(frame), title, *aligned(rows), _last_move(frame, seat)]
+    return pieces, sight, [*_ending(frame), title, *aligned([me_row, *rows])]
 
 
 def _way(right: int, down: int) -> str:
