@@ -162,7 +162,8 @@ class GameEnv(_Shared, AECEnv[str, Observation, Action | None]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._deal(seed)
         self._held: dict[str, Fields] = {}
-        self._skip_agent_selection = None
+        # `_was_dead_step` leaves this behind when a reset cuts in before all seats have left.
+        vars(self).pop("_skip_agent_selection", None)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.infos = self._infos()
         self._settle(pay=self._episode.match.done)

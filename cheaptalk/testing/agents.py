@@ -1,5 +1,6 @@
 """`check_agent`: seating an agent wherever it agrees to sit, and holding it to every check."""
 
+import math
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
@@ -13,11 +14,13 @@ from cheaptalk.testing.audition import Audition
 from cheaptalk.testing.options import Draw, drawer
 from cheaptalk.testing.report import entry, match_lines, spelt
 from cheaptalk.testing.sandbox import sandboxes
-from cheaptalk.testing.search import Broken, CheckFailed, crashed, search, without
+from cheaptalk.testing.search import NOTHING, Broken, CheckFailed, crashed, search, without
 from cheaptalk.testing.strategies import GameSource, rules_drawer, seeds
 from cheaptalk.testing.trial import Trial
 
 STEPS, EPISODES = 8, 4
+OFFERS = (6, 60)
+"""How many seats of each game the agent is offered: at first, and if it refused them all."""
 
 CHECKS: dict[str, Callable[[Audition], None]] = {
     "actions": audition.actions,
@@ -48,32 +51,55 @@ def check_agent(
     __tracebackhide__ = True
     draw_agent, checks = drawer(agent, Agent, options), without(CHECKS, skip)
     registry = default_registry()
-    built_in = [
-        cls for name, cls in registry.games.items() if registry.games.origins[name] == BUILT_IN
-    ]
-    sources = [*built_in, sandboxes(), sandboxes()] if game is None else [game]
-    drawers = st.sampled_from([rules_drawer(source, {}) for source in sources])
     if learner is None and agent.learner:
         if agent.learner not in registry.learners:
             problem = f"the learner {agent.learner!r} is not installed"
             raise CheaptalkError(f"{problem}; pass it, as in learner=MyLearner()")
         learner = registry.learners[agent.learner]()
 
-    def attempt(draw: Draw) -> None:
-        episodes, length = draw(st.integers(1, EPISODES)), draw(st.integers(1, STEPS))
-        drawn, rules = draw_agent(draw), draw(drawers)(draw)
-        seat = draw(st.sampled_from(list(rules.seats)))
-        trial = Trial(rules, draw(seeds()), episodes, length)
-        _judge(Audition(drawn, seat, learner, trial), checks)
+    def attempt(source: GameSource, checks: list[str]) -> Callable[[Draw], None]:
+        draw_rules = rules_drawer(source, {})
 
-    if failure := search(attempt, examples, seed):
-        raise failure.with_traceback(None)
+        def sit(draw: Draw) -> None:
+            episodes, length = draw(st.integers(1, EPISODES)), draw(st.integers(1, STEPS))
+            drawn, rules = draw_agent(draw), draw_rules(draw)
+            seat = draw(st.sampled_from(list(rules.seats)))
+            trial = Trial(rules, draw(seeds()), episodes, length)
+            _judge(Audition(drawn, seat, learner, trial), checks)
+
+        return sit
+
+    origins = registry.games.origins
+    built_in = [cls for name, cls in registry.games.items() if origins[name] == BUILT_IN]
+    sources: list[GameSource] = [*built_in, sandboxes()] if game is None else [game]
+    # One search for each game, as a single one would dwell on some and miss others.
+    welcoming = _welcoming(sources, lambda source: attempt(source, []), seed)
+    for source in welcoming:
+        if failure := search(attempt(source, checks), math.ceil(examples / len(welcoming)), seed):
+            raise failure.with_traceback(None)
+
+
+def _welcoming(
+    sources: list[GameSource], offer: Callable[[GameSource], Callable[[Draw], None]], seed: int
+) -> list[GameSource]:
+    """Find the games in which the agent accepts a seat."""
+    __tracebackhide__ = True
+    for patience in OFFERS:
+        answers = [search(offer(source), 1, seed, patience=patience) for source in sources]
+        refusals = [answer for answer in answers if answer]
+        for refusal in refusals:
+            if refusal.check != NOTHING:
+                raise refusal.with_traceback(None)
+        if len(refusals) < len(sources):
+            return [source for source, answer in zip(sources, answers, strict=True) if not answer]
+    advice = "pass a game that it can play, as in check_agent(MyAgent, MyGame)"
+    raise CheckFailed(NOTHING, f"{refusals[0].problem}; {advice}")
 
 
 def _judge(audition: Audition, checks: list[str]) -> None:
     def lines(steps: int | None = None, *episodes: int) -> Iterator[str]:
         yield entry("agent", f"{spelt(audition.agent)} in seat {audition.seat}")
-        yield from match_lines(audition.trial, steps, episodes)
+        yield from match_lines(audition.latest, steps, episodes)
 
     try:
         audition.admit()

@@ -8,7 +8,7 @@ import numpy as np
 
 from cheaptalk.agents.uniform import Random
 from cheaptalk.engine import Agent, Fields, Learner, OptionError, Policy, Turn
-from cheaptalk.engine.moves import checked_action
+from cheaptalk.engine.arrays import nested
 from cheaptalk.runs.training import Training, build_policies
 from cheaptalk.scenarios.schema import DEFAULT, Filter, Scenario, Train
 from cheaptalk.testing.dice import Dice
@@ -17,6 +17,7 @@ from cheaptalk.testing.trees import ROUNDING, blended, copied, difference, taken
 from cheaptalk.testing.trial import Trial
 
 MOST_BYTES = 2**24
+MANY_EPISODES = 32
 TRAINING = Train(iterations=2, batch=4, replicas=2)
 
 
@@ -28,13 +29,15 @@ class Audition:
     seat: str
     learner: Learner | None
     trial: Trial
-    """The latest match, which a failure shows."""
+    """The match to play, still unplayed."""
+    latest: Trial = attrs.field(default=attrs.Factory(lambda self: self.trial, takes_self=True))
+    """The match that a failure shows."""
 
     def admit(self) -> None:
         """Raise an OptionError if the agent refuses the seat, or would be slow to try in it."""
         seat = self.trial.rules.seats[self.seat]
         self.agent.check(seat)
-        if self.agent.bytes_needed(seat, TRAINING.batch) > MOST_BYTES:
+        if self.agent.bytes_needed(seat, TRAINING.batch, self.trial.length) > MOST_BYTES:
             raise OptionError(f"the agent needs over {MOST_BYTES // 2**20} MiB; try a smaller game")
 
     @cached_property
@@ -64,17 +67,17 @@ class Audition:
 
     @cached_property
     def first(self) -> Trial:
-        return self.play(Watched(self.policy))
+        return self.play(self.policy)
 
-    def play(self, policy: Policy) -> Trial:
-        self.trial = attrs.evolve(self.trial)
-        return self.trial.play(
-            dict.fromkeys(self.trial.rules.seats, Random()) | {self.seat: policy}
-        )
+    def play(self, policy: Policy, episodes: int | None = None) -> Trial:
+        self.latest = attrs.evolve(self.trial, episodes=episodes or self.trial.episodes)
+        others: dict[str, Policy] = dict.fromkeys(self.trial.rules.seats, Random())
+        return self.latest.play(others | {self.seat: policy})
 
-    def expect_same_play(self, policy: Policy, problem: str, advice: str) -> None:
-        first, second = self.first.steps, self.play(policy).steps
-        for steps, (one, other) in enumerate(zip(first, second, strict=False), 1):
+    def expect_again(self, trial: Trial, policy: Policy, problem: str, advice: str) -> None:
+        """Play a trial's match with another policy, and expect the same actions."""
+        again = self.play(policy, trial.episodes)
+        for steps, (one, other) in enumerate(zip(trial.steps, again.steps, strict=False), 1):
             move = one.moves.get(self.seat)
             if move and (found := difference(move.action, other.moves[self.seat].action)):
                 raise Broken(f"{problem}: {found}; {advice}", steps, move.rows[found.place])
@@ -82,31 +85,27 @@ class Audition:
 
 @attrs.frozen
 class Watched(Policy):
-    """Plays as another policy does, and refuses actions that do not fit."""
+    """Stands for another policy, to look on while it acts."""
 
     policy: Policy
 
     def blank_memory(self, episodes: int) -> dict[str, Any]:
         return self.policy.blank_memory(episodes)
 
-    def act(self, turn: Turn) -> Fields:
-        action = self.policy.act(turn)
-        with blame():
-            return checked_action(turn.seat, action, turn.episodes)
-
 
 def actions(audition: Audition) -> None:
-    """Every action holds the seat's fields, inside their spaces."""
-    _ = audition.first
+    """In training and after it, every action holds the seat's fields, inside their spaces."""
+    with blame():
+        _ = audition.first
 
 
 def seeds(audition: Audition) -> None:
     """Built, trained and played from equal seeds, two policies agree."""
-    audition.expect_same_play(
-        audition.trained(),
-        "from the same seed, a second policy plays otherwise",
-        "draw only from setup.rng and turn.rng, and keep nothing on the agent",
-    )
+    second, problem = audition.trained(), "from the same seed, a second policy plays otherwise"
+    advice = "draw only from setup.rng and turn.rng, and keep nothing on the agent"
+    audition.expect_again(audition.first, second, problem, advice)
+    # In a small batch, two unseeded draws often agree by luck.
+    audition.expect_again(audition.play(audition.policy, MANY_EPISODES), second, problem, advice)
 
 
 class MemoryWatched(Watched):
@@ -126,7 +125,8 @@ class MemoryWatched(Watched):
 
 def memory(audition: Audition) -> None:
     """All that a policy remembers of an episode is in `turn.memory`, and comes back whole."""
-    audition.expect_same_play(
+    audition.expect_again(
+        audition.first,
         MemoryWatched(audition.policy),
         "in the same match again, the policy plays otherwise",
         "keep what it remembers in turn.memory",
@@ -164,9 +164,10 @@ def weights(audition: Audition) -> None:
     for name, values in saved.items():
         if not isinstance(values, np.ndarray):
             raise Broken(f"weights must be arrays, but {name!r} is {type(values).__name__}", 0)
-    fresh = build_policies(audition.scenario, audition.trial.seed + 1)[audition.seat]
-    fresh.load_weights(saved)
-    audition.expect_same_play(
+    seat, other_seed = audition.seat, audition.trial.seed + 1
+    fresh = build_policies(audition.scenario, other_seed, nested({seat: saved}))[seat]
+    audition.expect_again(
+        audition.first,
         fresh,
         "a fresh policy with the same weights plays otherwise",
         "weights and load_weights must cover all that it draws or learns",

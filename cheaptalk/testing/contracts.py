@@ -60,12 +60,12 @@ def _check_view(
 ) -> None:
     if not isinstance(view, Mapping) or view.keys() != sees.keys():
         got = list(view) if isinstance(view, Mapping) else type(view).__name__
-        raise Broken(f"{method} must show {seat} {list(sees)}, but gave {got}", at.steps)
+        raise Broken(f"{method} must show seat {seat!r} {list(sees)}, but gave {got}", at.steps)
     for field, space in sees.items():
         try:
             space.check(view[field], len(at.rows), allow_blank=True)
         except ValueError as error:
-            problem = f"{method} shows {seat} a bad {field!r}: {error}"
+            problem = f"{method} shows seat {seat!r} a bad {field!r}: {error}"
             raise Broken(problem, at.steps, at.rows[_misfit(space, view[field], at)]) from None
 
 
@@ -198,7 +198,7 @@ def payoffs(trial: Trial) -> None:
 
 
 def _refuse(promise: str, wrong: Array, paid: Array, call: Call) -> None:
-    for place in wrong.any(axis=1).nonzero()[0]:
+    for place in wrong.nonzero()[0]:
         problem = f"rewards must be {promise}, but step {call.steps} pays {raw(paid[place])}"
         raise Broken(problem, call.steps, call.rows[place])
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
 from cheaptalk.agents.uniform import Random
-from cheaptalk.engine import OptionError, Policy, Rules
+from cheaptalk.engine import ChannelSettings, Game, OptionError, Policy, Rules
 from cheaptalk.testing import contracts, leaks, purity
 from cheaptalk.testing.options import Draw
 from cheaptalk.testing.report import entry, match_lines, spelt
@@ -53,30 +53,43 @@ def check_game(
     __tracebackhide__ = True
     draw_game, checks = game_drawer(game, options), without(CHECKS, skip)
 
-    def draw_rules(draw: Draw) -> Rules:
-        drawn = draw_game(draw)
-        try:
-            return draw_rules_for(draw, drawn)
-        except (OptionError, HypothesisException):
-            raise
-        except Exception as error:
-            crashed(error, [entry("game", spelt(drawn))])
-
     def short_match(draw: Draw) -> None:
         episodes, length = draw(st.integers(1, FEW_EPISODES)), draw(st.integers(1, SHORT_STEPS))
-        trial = Trial(draw_rules(draw), draw(seeds()), episodes, length)
-        _judge(trial, dict.fromkeys(trial.rules.seats, Arbitrary(draw)), checks)
+        drawn = draw_game(draw)
+        rules = drawn if isinstance(drawn, Rules) else draw_rules_for(draw, _plain(drawn).game)
+        trial = Trial(rules, draw(seeds()), episodes, length)
+        _judge(trial, dict.fromkeys(rules.seats, Arbitrary(draw)), checks)
 
-    def long_match(draw: Draw) -> None:
+    def long_matches(draw: Draw) -> None:
         """Reach the late and the rare states. The first example has the default options."""
-        trial = Trial(draw_rules(draw), seed, MANY_EPISODES, LONG_STEPS)
-        _judge(trial, dict.fromkeys(trial.rules.seats, Random()), checks)
+        drawn = draw_game(draw)
+        for rules in [drawn] if isinstance(drawn, Rules) else _open_and_closed(drawn):
+            trial = Trial(rules, seed, MANY_EPISODES, LONG_STEPS)
+            _judge(trial, dict.fromkeys(rules.seats, Random()), checks)
 
     failure = search(short_match, examples, seed) or search(
-        long_match, max(examples // 25, 1), seed, shrink=False
+        long_matches, max(examples // 50, 1), seed, shrink=False
     )
     if failure:
         raise failure.with_traceback(None)
+
+
+def _plain(game: Game[Any]) -> Rules:
+    """Read a game's seats and channels, which is the first thing that can go wrong."""
+    try:
+        return Rules(game)
+    except OptionError:
+        raise
+    except Exception as error:
+        crashed(error, [entry("game", spelt(game))])
+
+
+def _open_and_closed(game: Game[Any]) -> list[Rules]:
+    plain = _plain(game)
+    if not plain.channels:
+        return [plain]
+    settings = ChannelSettings(open=True), ChannelSettings(open=False)
+    return [Rules(game, dict.fromkeys(plain.channels, one)) for one in settings]
 
 
 def _judge(trial: Trial, policies: Mapping[str, Policy], checks: list[str]) -> None:

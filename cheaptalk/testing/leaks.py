@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from cheaptalk.engine import Array, Fields, Link, Match, Outcome, Step, Streams
+from cheaptalk.engine import Array, Fields, Link, Match, Outcome, Streams
 from cheaptalk.engine.arrays import state_fields
 from cheaptalk.testing.search import Broken
 from cheaptalk.testing.trees import blended, difference
@@ -40,31 +40,31 @@ class Twin(StandIn):
         after = blended(outcome.ended == call.outcome.ended, outcome.state, call.outcome.state)
         return attrs.evolve(call.outcome, state=after)
 
-    def hide_from(self, seats: Collection[str], change: str) -> None:
+    def hide_from(self, seats: Collection[str], hidden: str) -> None:
         """Replay the trial, and complain if one of the seats can tell."""
         trial = self._trial
         match = Match(trial.rules_with(self), trial.episodes, Streams(trial.seed))
 
-        def compare(what: str, rows: Array, one: Any, other: Any, steps: int) -> None:
-            if found := difference(one, other):
-                raise Broken(f"if {change}, {what}: {found}", steps, rows[found.place])
+        def compare(seat: str, what: str, one: Any, other: Any, rows: Array, steps: int) -> None:
+            if found := difference({what: one}, {what: other}):
+                problem = f"{hidden} reaches seat {seat!r}: when it alone is redrawn, {found}"
+                raise Broken(problem, steps, rows[found.place])
 
-        for steps, moment in enumerate(trial.moments):
+        for steps, then in enumerate(trial.moments):
             now = Moment.of(match)
             for seat in seats:
-                turns = ({"moving": one.moving[seat]} for one in (moment, now))
-                compare(f"{seat} has its turn at other times", now.rows, *turns, steps)
-                compare(f"{seat} sees it", now.rows, moment.views[seat], now.views[seat], steps)
-            if moment.step is None or difference(moment.moving, now.moving):
+                compare(seat, "movers", then.moving[seat], now.moving[seat], now.rows, steps)
+                compare(seat, "view", then.views[seat], now.views[seat], now.rows, steps)
+            if then.step is None or difference(then.moving, now.moving):
                 return
-            pair: tuple[Step, Step] = moment.step, match.step(self.moves(moment.actions))
+            step = match.step(self.moves(then.actions))
             for seat in seats:
-                if move := moment.step.moves.get(seat):
-                    counts = (step.moves[seat].in_play for step in pair)
-                    compare(f"other fields of {seat} are in play", move.rows, *counts, steps + 1)
-                if last := moment.step.last_views.get(seat):
-                    views = (step.last_views[seat].view for step in pair)
-                    compare(f"{seat} sees it", last.rows, *views, steps + 1)
+                if move := then.step.moves.get(seat):
+                    counts = step.moves[seat].in_play
+                    compare(seat, "in_play", move.in_play, counts, move.rows, steps + 1)
+                if last := then.step.last_views.get(seat):
+                    view = step.last_views[seat].view
+                    compare(seat, "view", last.view, view, last.rows, steps + 1)
 
 
 class OtherMessages(Twin):
@@ -95,8 +95,8 @@ def closed_channels(trial: Trial) -> None:
     heard = {(one.sender, one.channel.field, one.receiver) for one in links if one.settings.open}
     closed = [one for one in links if (one.sender, one.channel.field, one.receiver) not in heard]
     for link in trial.some(closed, PROBED):
-        change = f"{link.sender} sends something else on the closed channel {link.channel.name!r}"
-        OtherMessages(trial, link).hide_from([link.receiver], change)
+        message = f"what {link.sender} sends on the closed channel {link.channel.name!r}"
+        OtherMessages(trial, link).hide_from([link.receiver], message)
 
 
 class OtherSecret(Twin):
@@ -180,4 +180,4 @@ def secrets(trial: Trial) -> None:
         twin = OtherSecret(trial, owner, field)
         keepers = [owner] if twin.by_seat else [name for name, held in declared if held == field]
         others = [name for name in seats if name not in keepers]
-        twin.hide_from(others, f"{owner}'s secret {field!r} is another")
+        twin.hide_from(others, f"{owner}'s secret {field!r}")

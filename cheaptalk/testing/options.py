@@ -29,7 +29,7 @@ def drawer(source: type[T] | T, base: type, given: Mapping[str, Any]) -> Callabl
     A given option is a value or a strategy. The others are drawn if `source` is a class, and
     kept if it is an instance.
     """
-    cls: type = source if isinstance(source, type) else type(source)
+    cls: Any = source if isinstance(source, type) else type(source)
     if not issubclass(cls, base):
         raise CheaptalkError(
             f"expected a subclass of {base.__name__} or an instance, not {source!r}"
@@ -38,6 +38,8 @@ def drawer(source: type[T] | T, base: type, given: Mapping[str, Any]) -> Callabl
     for name in given:
         if name not in options:
             raise CheaptalkError(f"{cls.__name__}: {unknown('option', name, options)}")
+    if not isinstance(source, type) and not given:
+        return lambda draw: source
     chosen = {name: strategy_of(value) for name, value in given.items()}
     free = {
         name: _option(cls, option)

@@ -100,11 +100,19 @@ def seeds(trial: Trial) -> None:
     if by_episode and not by_seed:
         raise Broken(f"reset deals the same episodes whatever the seed; {USE_THE_RNG}", 0)
     repeats = [(_as_question(trial, call), call.outcome) for call in trial.calls]
-    repeats += [(one, copied(one.answer())) for one in _some_questions(trial)]
+    # In a small batch, two unseeded draws often agree by luck.
+    wide = (_as_question(trial, _widened(call)) for call in trial.some(trial.calls, 2))
+    repeats += [(one, copied(one.answer())) for one in (*wide, *_some_questions(trial))]
     for question, answer in repeats:
         if found := difference(answer, question.answer()):
             problem = f"{question.name} was repeated exactly, and {found}; {USE_THE_RNG}"
             raise Broken(problem, question.at.steps, question.at.rows[found.place])
+
+
+def _widened(call: Call) -> Call:
+    places = np.arange(DEALS) % len(call.rows)
+    state, actions = taken(call.state, places), taken(call.actions, places)
+    return attrs.evolve(call, rows=call.rows[places], state=state, actions=actions)
 
 
 def independence(trial: Trial) -> None:
@@ -122,8 +130,8 @@ def independence(trial: Trial) -> None:
         # Training restarts a finished episode at once, so a batch mixes early and late states.
         first, fresh = trial.calls[0], np.zeros(len(changed), int)
         state = blended(changed, taken(first.state, fresh), call.state)
-        actions = blended(changed, taken(first.actions, fresh), call.actions)
-        if outcome := call.varied(trial.game, state, actions):
+        moves = blended(changed, taken(first.actions, fresh), call.actions)
+        if outcome := call.varied(trial.game, state, moves):
             _compare("a new game starts", "step", call.outcome, outcome, changed, at)
     for at in trial.some((at for at in trial.positions() if len(at.rows) > 1), PROBED_POSITIONS):
         changed = _one_of(len(at.rows), rng)

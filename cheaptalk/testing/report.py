@@ -16,8 +16,10 @@ MOST_EPISODES = 3
 
 def spelt(options: Any) -> str:
     """Write a game or an agent as the call that makes it, leaving out the defaults."""
+    if not attrs.has(type(options)):
+        return repr(options)
     changed = [
-        f"{field.name}={getattr(options, field.name)!r}"
+        f"{field.name}={spelt(getattr(options, field.name))}"
         for field in attrs.fields(type(options))
         if field.init and repr(getattr(options, field.name)) != repr(field.default)
     ]

@@ -16,6 +16,8 @@ from cheaptalk.testing.options import Draw
 
 ERRORS = "errors"
 """The check that fails when a game or an agent raises an exception."""
+NOTHING = "nothing to try"
+"""The check that fails when every example is refused."""
 
 
 class CheckFailed(AssertionError):
@@ -35,6 +37,10 @@ class Broken(Exception):
 
     def __init__(self, problem: str, steps: int | None = None, *episodes: int) -> None:
         self.problem, self.steps, self.episodes = problem, steps, episodes
+
+
+class _OutOfPatience(BaseException):
+    """Not an Exception, which hypothesis would take for a failure and shrink."""
 
 
 @contextmanager
@@ -59,11 +65,19 @@ def without(checks: Collection[str], skip: str | Collection[str]) -> list[str]:
 
 
 def search(
-    attempt: Callable[[Draw], None], examples: int, seed: int, *, shrink: bool = True
+    attempt: Callable[[Draw], None],
+    examples: int,
+    seed: int,
+    *,
+    shrink: bool = True,
+    patience: int = 300,
 ) -> CheckFailed | None:
-    """Return the simplest failure of `attempt`, which raises an OptionError to skip an example."""
+    """Return the simplest failure of `attempt`, which raises an OptionError to skip an example.
+
+    If the first `patience` examples are all skipped, there is nothing to try.
+    """
     failure: CheckFailed | None = None
-    refusal = "the given strategies drew nothing"
+    refusal, refusals, tried = "the given strategies drew nothing", 0, False
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -77,11 +91,15 @@ def search(
     )
     @hypothesis.given(st.data())
     def run(data: st.DataObject) -> None:
-        nonlocal failure, refusal
+        nonlocal failure, refusal, refusals, tried
         try:
             attempt(data.draw)
+            tried = True
         except OptionError as error:
             refusal = f"every example was refused, the last because: {error}"
+            refusals += 1
+            if refusals >= patience and not (tried or failure):
+                raise _OutOfPatience from None
             hypothesis.reject()
         except CheckFailed as error:
             failure = error
@@ -89,8 +107,8 @@ def search(
 
     try:
         run()
-    except Unsatisfiable:
-        return CheckFailed("nothing to try", refusal)
+    except (Unsatisfiable, _OutOfPatience):
+        return CheckFailed(NOTHING, refusal)
     except (Broken, Flaky):
         # Code that draws from a generator of its own fails differently each time.
         if failure is None:

@@ -47,7 +47,7 @@ _SOMETIMES = st.integers(0, 3).map((3).__eq__)
 _SHARES = st.sampled_from([0.0, 1.0, 0.5, -1.0])
 _SETTINGS = st.builds(
     ChannelSettings,
-    open=st.sampled_from([None, True, False]),
+    open=st.sampled_from([True, False]),
     noise=st.sampled_from([0.0, 0.0, 0.25, 1.0]),
     cost=st.sampled_from([0.0, 0.0, 0.25]),
     scramble=_SOMETIMES,
@@ -55,14 +55,14 @@ _SETTINGS = st.builds(
 
 
 def seeds() -> st.SearchStrategy[int]:
-    return st.integers(0, 9999)
+    return st.integers(0, 999)
 
 
 def spaces() -> st.SearchStrategy[Space]:
     """Small `Discrete` and `Box` spaces, with up to two axes."""
     shapes = st.sampled_from([(), (1,), (2,), (3,), (2, 2)])
     bounds = st.sampled_from([(0.0, 1.0), (-1.0, 1.0), (-5.0, -2.0), (0.1, 100.0)])
-    boxes = st.builds(lambda ends, shape: Box(*ends, shape), bounds, shapes)
+    boxes = st.builds(lambda ends, shape: Box(ends[0], ends[1], shape), bounds, shapes)
     return st.builds(Discrete, st.integers(1, 5), shapes) | boxes
 
 
@@ -165,7 +165,7 @@ def draw_rules_for(draw: Draw, game: Game[Any] | Rules) -> Rules:
     fields = [(name, field) for name, seat in plain.routed.items() for field in seat.sees]
     hidden: dict[str, list[str]] = {}
     if fields and draw(_SOMETIMES):
-        for seat, field in draw(st.lists(st.sampled_from(fields), min_size=1, unique=True)):
+        for seat, field in draw(st.lists(st.sampled_from(fields), min_size=1, max_size=2, unique=True)):
             hidden.setdefault(seat, []).append(field)
     sharing: Sharing = draw(_SHARES)
     if draw(_SOMETIMES):

@@ -75,12 +75,12 @@ def difference(
             continue
         a, b = np.atleast_1d(a, b)
         same = np.isclose(a, b, tolerance, tolerance, True) if a.dtype.kind == "f" else a == b
-        for place in (~same.reshape(len(a), -1).all(axis=1) & where).nonzero()[0]:
+        for place in np.flatnonzero(~same.reshape(len(a), -1).all(axis=1) & where).tolist():
             return Difference(path, place, a[place], b[place])
     return None
 
 
 def raw(values: Any) -> str:
     """Write an array on one line."""
-    formats: Any = {"float_kind": "{:.6g}".format}
+    formats: Any = {"float_kind": lambda number: f"{number + 0:.6g}"}
     return " ".join(np.array2string(np.asarray(values), threshold=20, formatter=formats).split())
