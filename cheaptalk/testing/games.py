@@ -94,13 +94,13 @@ def _open_and_closed(game: Game[Any]) -> list[Rules]:
 
 def _judge(trial: Trial, policies: Mapping[str, Policy], checks: list[str]) -> None:
     """Play, then check. An exception is reported only if no check can name what caused it."""
-    errors = []
+    errors: dict[str, Exception] = {}
     try:
         trial.play(policies)
     except HypothesisException:
         raise
     except Exception as error:
-        errors.append(error)
+        errors[""] = error
     for name in checks:
         try:
             CHECKS[name](trial)
@@ -108,6 +108,6 @@ def _judge(trial: Trial, policies: Mapping[str, Policy], checks: list[str]) -> N
             match = match_lines(trial, broken.steps, broken.episodes)
             raise CheckFailed(name, broken.problem, match) from None
         except Exception as error:
-            errors.append(error)
-    if errors:
-        crashed(errors[0], match_lines(trial))
+            errors[name] = error
+    for during, first in errors.items():
+        crashed(first, match_lines(trial), during)

@@ -34,7 +34,7 @@ def drawer(source: type[T] | T, base: type, given: Mapping[str, Any]) -> Callabl
         raise CheaptalkError(
             f"expected a subclass of {base.__name__} or an instance, not {source!r}"
         )
-    options = options_of(cls)
+    options, draws_all = options_of(cls), isinstance(source, type)
     for name in given:
         if name not in options:
             raise CheaptalkError(f"{cls.__name__}: {unknown('option', name, options)}")
@@ -44,9 +44,9 @@ def drawer(source: type[T] | T, base: type, given: Mapping[str, Any]) -> Callabl
     free = {
         name: _option(cls, option)
         for name, option in options.items()
-        if source is cls and name not in given
+        if draws_all and name not in given
     }
-    make: Any = cls if source is cls else functools.partial(attrs.evolve, source)
+    make: Any = cls if draws_all else functools.partial(attrs.evolve, source)
 
     def draw_instance(draw: Draw) -> T:
         values = {name: draw(strategy) for name, strategy in chosen.items()}

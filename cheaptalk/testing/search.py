@@ -52,8 +52,9 @@ def blame(steps: int | None = None) -> Iterator[None]:
         raise Broken(str(error), steps) from None
 
 
-def crashed(error: Exception, match: Iterable[str]) -> NoReturn:
-    raise CheckFailed(ERRORS, f"{type(error).__name__}: {error}", match) from error
+def crashed(error: Exception, match: Iterable[str], during: str = "") -> NoReturn:
+    where = f" (in a call that the {during!r} check made)" if during else ""
+    raise CheckFailed(ERRORS, f"{type(error).__name__}: {error}{where}", match) from error
 
 
 def without(checks: Collection[str], skip: str | Collection[str]) -> list[str]:

@@ -165,7 +165,9 @@ def draw_rules_for(draw: Draw, game: Game[Any] | Rules) -> Rules:
     fields = [(name, field) for name, seat in plain.routed.items() for field in seat.sees]
     hidden: dict[str, list[str]] = {}
     if fields and draw(_SOMETIMES):
-        for seat, field in draw(st.lists(st.sampled_from(fields), min_size=1, max_size=2, unique=True)):
+        for seat, field in draw(
+            st.lists(st.sampled_from(fields), min_size=1, max_size=2, unique=True)
+        ):
             hidden.setdefault(seat, []).append(field)
     sharing: Sharing = draw(_SHARES)
     if draw(_SOMETIMES):

@@ -344,6 +344,12 @@ BROKEN = [
             }
         },
     ),
+    (
+        "errors",
+        "SmallBatchesOnly",
+        "in a call that the 'seeds' check made",
+        {"first_note": lambda self, cards, rng: np.zeros(3, int)[np.arange(len(cards))]},
+    ),
     ("errors", "Raises", "ZeroDivisionError", {"pay": lambda self, wins: 1 // 0}),
     (
         "errors",
@@ -427,6 +433,35 @@ def test_an_engine_that_passed_sightings_through_a_closed_channel_would_be_found
     check_game(Rules(game()), examples=3)
     monkeypatch.setattr(Viewer, "prompt", prompt)
     assert failure_of(Rules(game())).check == "closed_channels"
+
+
+def test_a_continuous_secret_may_be_shared_but_not_copied():
+    @attrs.frozen
+    class Plot:
+        plan: np.ndarray
+        rumour: np.ndarray
+
+    @attrs.frozen(kw_only=True)
+    class Spies(Game[Plot]):
+        careless: bool
+
+        @property
+        def seats(self):
+            spies = [Seat(name, {"plan": Box(0, 1)}, {"bid": CARD}, ("plan",)) for name in SEATS]
+            return (*spies, Seat("guard", {"rumour": Box(0, 1)}, {}))
+
+        def reset(self, episodes, rng):
+            plan, noise = rng.random((2, episodes))
+            return Plot(plan, plan if self.careless else noise)
+
+        def observe(self, state, seat):
+            return {"rumour": state.rumour} if seat == "guard" else {"plan": state.plan}
+
+        def step(self, state, actions, rng):
+            return Outcome(state, np.ones(len(state.plan), bool))
+
+    check_game(Spies, careless=False, examples=5)
+    assert "'plan' reaches seat 'guard'" in failure_of(Spies).problem
 
 
 def test_a_failure_shrinks_to_a_short_match():
