@@ -134,7 +134,7 @@ class Game(ABC, Generic[StateT]):
 
     @abstractmethod
     def observe(self, state: StateT, seat: str) -> Fields:
-        """Return the fields that the seat sees, in every episode."""
+        """Return the fields that the seat sees in every episode, whether or not it moves there."""
 
     @abstractmethod
     def step(

@@ -147,6 +147,8 @@ class _Reader:
             problem = f"{error.context} from line {error.context_mark.line + 1}, {error.problem}"
         if b"\t" in b"".join(content.splitlines()[line : line + 1]):
             problem = "YAML does not allow tabs here; indent with spaces"
+        if "\N{NO-BREAK SPACE}".encode() in content:
+            problem += "; the file holds no-break spaces, so type plain ones in their place"
         return ScenarioError(f"{self._at(line)}: {problem}")
 
     def _node(self, node: yaml.Node, where: str, depth: int) -> Node:

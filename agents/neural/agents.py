@@ -25,6 +25,11 @@ class NeuralAgent(Agent):
     talk_noise: float | None = option(
         0.1, "standard deviation of continuous talk before it is squashed; null learns it", above=0
     )
+    action_noise: float | None = option(
+        None,
+        "the same for other continuous actions; 2 or more suits those best at an extreme",
+        above=0,
+    )
     scale_inputs: bool = option(True, "centre continuous inputs and give them unit variance")
     device: str = option("auto", "cpu, cuda, cuda:N, mps, or auto for a CUDA GPU if there is one")
 

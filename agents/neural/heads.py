@@ -70,13 +70,13 @@ class NumberHead:
         """Return the mean and the standard deviation."""
         mean, *scale = parameters.unbind(2)
         if self.noise:
-            return mean, torch.full_like(mean, self.noise)
+            return mean * self._gain, torch.full_like(mean, self.noise)
         return mean, self._scale(scale[0].contiguous())
 
     def draw(self, parameters: Array, sources: Array, rng: np.random.Generator | None) -> Array:
         """Sample values before squashing, or without a generator take the mean."""
         parameters = parameters.take(sources, axis=0)
-        mean = parameters[:, :, 0]
+        mean = parameters[:, :, 0] * self._gain
         if rng is None:
             return mean
         scale = self.noise or self._scale(torch.from_numpy(parameters[:, :, 1].copy())).numpy()
@@ -99,6 +99,11 @@ class NumberHead:
         """Of the draws before squashing, which differs from that of the actions by a constant."""
         distance = (floats(draws, mean) - mean) / scale
         return -(0.5 * distance.square() + scale.log()).sum(1) - self.space.length * _LOG_ROOT_TAU
+
+    @property
+    def _gain(self) -> float:
+        # Under wide noise the mean has further to go, so it moves in steps as wide.
+        return max(1.0, self.noise or 1.0)
 
     @property
     def _slope(self) -> float:

@@ -40,7 +40,7 @@ class NeuralPolicy(Policy):
         self.heads: dict[str, Head] = {
             name: SymbolHead(space)
             if isinstance(space, Discrete)
-            else NumberHead(space, agent.talk_noise if name in seat.talk else None)
+            else NumberHead(space, agent.talk_noise if name in seat.talk else agent.action_noise)
             for name, space in seat.does.items()
         }
         outputs = {name: head.shape for name, head in self.heads.items()}

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that start-up stays quick.
 """
 
+import io
 import shlex
 import sys
 
@@ -41,6 +42,8 @@ app.command("schema")(schema.command)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="cheaptalk")
     except BaseException as error:

@@ -15,8 +15,13 @@ from cheaptalk.cli.shared import (
 )
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
+
     from cheaptalk.runs.run import Run
     from cheaptalk.runs.tasks import Task
+
+MOST_RUNS_MEASURED = 100
+"""Past this, a sweep's own report leaves the measures of language to `cheaptalk report`."""
 
 
 def command(
@@ -82,6 +87,24 @@ def _print_results(runs: Sequence["Run"], failures: Mapping["Task", str]) -> Non
     from cheaptalk.terminal.results import results, saved_note
     from cheaptalk.terminal.text import console
 
+    is_sweep = len({run.result.label for run in runs}) > 1
     match = transcript(runs[0].scenario.rules, runs[0].final_matches.episode(0), most_steps=12)
-    for part in results(runs), "", match, "", saved_note(runs):
+    for part in _report(runs) if is_sweep else results(runs), "", match, "", saved_note(runs):
         console().print(part)
+
+
+def _report(runs: Sequence["Run"]) -> "RenderableType":
+    """Write a sweep's report beside its runs, and return the summary."""
+    from rich.console import Group
+
+    from cheaptalk.reports.output import PAGE, write_report
+    from cheaptalk.reports.terminal import summary
+    from cheaptalk.terminal.text import console, printable
+
+    folder = runs[0].folder.parents[1] / "report"
+    with console(stderr=True).status("Writing the report"):
+        report = write_report(runs, folder, language=len(runs) <= MOST_RUNS_MEASURED)
+    notes = [f"warning: {warning}" for warning in report.warnings]
+    return Group(
+        summary(report), "", *map(printable, [*notes, f"Figures and data: {folder / PAGE}"])
+    )

@@ -9,6 +9,7 @@ from statistics import fmean
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from cheaptalk.analysis.intervals import mean_interval
 from cheaptalk.runs.run import Run
 from cheaptalk.runs.scores import Score
 from cheaptalk.terminal.chart import chart
@@ -26,7 +27,9 @@ def results(runs: Sequence[Run]) -> RenderableType:
 
 def saved_note(runs: Sequence[Run]) -> RenderableType:
     folder = printable(os.path.commonpath([run.folder.parent for run in runs]))
-    return f"Saved in {folder}\nWatch more: cheaptalk replay {shlex.quote(folder)}"
+    plugins = [f"--plugin={os.path.relpath(file)}" for file in runs[0].registry.files]
+    command = shlex.join(["cheaptalk", "replay", folder, *plugins])
+    return f"Saved in {folder}\nWatch more: {printable(command)}"
 
 
 def _condition(runs: Sequence[Run]) -> Iterator[RenderableType]:
@@ -45,9 +48,10 @@ def _condition(runs: Sequence[Run]) -> Iterator[RenderableType]:
     if first.training:
         scores["late training"] = [result.training for result in all_results if result.training]
     differ = any(len(set(score.returns.values())) > 1 for row in scores.values() for score in row)
-    seats = list(first.evaluation.returns) if differ and len(first.evaluation.returns) <= 3 else []
-    spread = ["seeds' range"] if len(runs) > 1 else []
-    levels = table("", "mean return" if differ else "return", *spread, *seats, "steps", "cut off")
+    seats = list(first.evaluation.returns) if differ and len(first.evaluation.returns) <= 2 else []
+    spread = ["± 95%"] if len(runs) > 1 else []
+    levels = table("", "mean" if differ else "return", *spread, *seats, "steps", "cut off")
+    levels.padding = (0, 1, 0, 0)
     for column in levels.columns[1:]:
         column.justify = "right"
     for name, row in scores.items():
@@ -61,7 +65,7 @@ def _cells(scores: Sequence[Score], seats: Sequence[str]) -> Iterator[str]:
     returns = [score.mean_return for score in scores]
     yield _number(fmean(returns))
     if len(scores) > 1:
-        yield f"{_number(min(returns))} to {_number(max(returns))}"
+        yield _number(float(mean_interval(returns)[1]))
     yield from (_number(fmean(score.returns[seat] for score in scores)) for seat in seats)
     yield f"{fmean(score.steps for score in scores):.2f}"
     cut_off = fmean(score.cut_off for score in scores)

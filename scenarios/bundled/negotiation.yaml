@@ -4,7 +4,11 @@ channels:
   proposal: {open: false}
 reward_sharing: 1.0
 agents:
-  default: {type: reinforce_lstm, width: 48}
+  # The best proposals are all or nothing, and wide noise keeps trying both.
+  default: {type: reinforce_lstm, width: 48, action_noise: 3}
 learners:
   - type: reinforce
-train: {iterations: 2500, batch: 512}
+    lr: {start: 0.003, end: 0}
+    # Keeps a seat from always accepting the opening offer before it has learned to answer it.
+    entropy: {start: 0.3, end: 0}
+train: {iterations: 1600, batch: 512}

@@ -10,4 +10,4 @@ agents:
   default: {type: reinforce_mlp}
 learners:
   - type: reinforce
-train: {iterations: 600, batch: 256}
+train: {iterations: 800, batch: 1024}

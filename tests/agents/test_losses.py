@@ -74,6 +74,10 @@ def test_heads_sample_what_they_score():
     np.testing.assert_allclose(np.bincount(draws[:, 0]) / 20_000, [0.2, 0.5, 0.3], atol=0.01)
     draws = NumberHead(Box(0, 1), None).draw(np.array([[[1.0, 0.0]]], np.float32), sources, rng)
     np.testing.assert_allclose([draws.mean(), draws.std()], [1, 0.5], atol=0.01)
+    wide, parameters = NumberHead(Box(0, 1), 3.0), np.array([[[0.5]]], np.float32)
+    draws = wide.draw(parameters, sources, rng)
+    np.testing.assert_allclose([draws.mean(), draws.std()], [1.5, 3], atol=0.06)
+    assert wide.normal(torch.tensor(parameters)) == (1.5, 3)
 
 
 def test_proposals_go_through_the_sigmoid_and_utterances_through_tanh():

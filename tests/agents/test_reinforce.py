@@ -137,7 +137,8 @@ SWITCHES = {
     ],
     "villanger/sequence-guess": ["agents.default.memory=true", "learners.0.smoothing=0.1"],
     "negotiation": [
-        "agents.default.talk_noise=0.5", "agents.default.scale_inputs=false", "reward_sharing=0",
+        "agents.default.talk_noise=0.5", "agents.default.action_noise=0.5",
+        "agents.default.scale_inputs=false", "reward_sharing=0",
         "learners.0.signalling.whiten=0", "learners.0.signalling.spread=1",
         "learners.0.mask_unused=false", "learners.0.critic_width=7",
         "learners.0.baseline=critic_at_last_move", "channels.proposal.open=true",

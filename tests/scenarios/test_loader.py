@@ -72,6 +72,7 @@ def test_files_as_people_write_them(read, content):
     [
         ("  turns", "\tturns", 3, "indent with spaces"),
         ("turns: 4", "turns: 4\n  turns: 5", 4, "'turns' is already set at .*mine.yaml:3"),
+        ("game:", "game:\xa0", 2, "no-break spaces"),
         ("turns:", "trns:", 3, "unknown option 'trns'; did you mean 'turns'"),
         ("turns: 4", "turns: 0", 3, "game.turns: must be at least 1, not 0"),
         ("turns: 4", "turns: 4.5", 3, "expected a whole number"),
