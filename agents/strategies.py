@@ -37,6 +37,8 @@ class Strategy(Scripted):
         spaces = [seat.sees.get("my_move"), seat.sees.get("their_move"), seat.does.get("move")]
         if not all(isinstance(s, Discrete) and s.size == 2 and not s.shape for s in spaces):
             raise OptionError("it plays only dilemmas: my_move, their_move and a binary move")
+        if PHASE in seat.blank and any(seat.talk.values()):
+            raise OptionError(f"it must see {PHASE!r} to tell a round of talk from a move")
 
     def act(self, turn: Turn) -> Fields:
         if PHASE in turn.view and turn.view[PHASE][0] == TALKING:

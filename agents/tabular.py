@@ -53,10 +53,11 @@ class QLearner(Agent):
             Numbering(seat.visible, blanks=True),
             Numbering(seat.effective, blanks=False),
         )
-        return 8 * rows * views.size * actions.size
+        # The tables themselves, and the copies of them that a checkpoint takes.
+        return 5 * 8 * rows * views.size * actions.size
 
     def build(self, seat: Seat, setup: Setup) -> "QTable":
-        return QTable(self, seat, setup.rows)
+        return QTable(self, seat, 1 if setup.gets_weights else setup.rows)
 
 
 class QTable(Policy):

@@ -79,7 +79,7 @@ def learning(name: str, target: float, first_seed: int) -> Iterator[str]:
     yield f"{name}: {sum(r >= target for r in returns)} of 10 seeds reach {target}"
     yield "  returns " + " ".join(f"{r:.4f}" for r in returns)
     yield f"  median {median(seconds):.1f} s, slowest {max(seconds):.1f} s"
-    yield f"  that is {median(seconds) / unit:.0f} and {max(seconds) / unit:.0f} baseline iterations"
+    yield f"  in baseline iterations: {median(seconds) / unit:.0f} and {max(seconds) / unit:.0f}"
     yield f"  shuffling costs at least {min(drops):.3f}"
     yield f"  peak {max(one['megabytes'] for one in runs):.0f} MB"
 

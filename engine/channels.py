@@ -75,8 +75,9 @@ class Line:
             self._rng = streams.rng("channel", link.key)
         if link.settings.scramble:
             size = link.space.size if isinstance(link.space, Discrete) else link.space.length
-            # One cycle through all the symbols, so that none keeps its meaning.
-            order = streams.root.rng("scramble", link.channel.name).permutation(size)
+            # One cycle through all the symbols, so that none keeps its meaning. It is the same
+            # for every seed, so that trained agents meet the cipher that they learned.
+            order = Streams(0).rng("scramble", link.channel.name).permutation(size)
             self._cipher = np.roll(order, 1)[order.argsort()]
 
     def carry(self, sent: Array) -> Array:

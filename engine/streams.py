@@ -25,8 +25,3 @@ class Streams:
         return np.random.default_rng(
             np.random.SeedSequence(self.seed, spawn_key=self.at(*names).path)
         )
-
-    @property
-    def root(self) -> "Streams":
-        """The top of the tree, for draws that hold through a whole run."""
-        return Streams(self.seed)

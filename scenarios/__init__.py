@@ -1,7 +1,8 @@
 """The scenario schema, its loader, and the bundled scenarios."""
 
+from cheaptalk.scenarios.conditions import Condition
 from cheaptalk.scenarios.document import ScenarioError
-from cheaptalk.scenarios.loader import Condition, Experiment, default_registry, load
+from cheaptalk.scenarios.loader import Experiment, default_registry, load
 from cheaptalk.scenarios.schema import Scenario
 
 __all__ = ["Condition", "Experiment", "Scenario", "ScenarioError", "default_registry", "load"]

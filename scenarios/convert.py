@@ -95,7 +95,7 @@ def convert(node: Node, kind: Any, registry: Registry, path: Keys = ()) -> Any:
         items = enumerate(node.items(path))
         return tuple(convert(item, inner, registry, (*path, index)) for index, item in items)
     if kind is Path:
-        return (node.folder / Path(node.text(path)).expanduser()).resolve()
+        return node.file(path).resolve()
     try:
         return _scalar(node.text(path), kind)
     except OptionError as error:
@@ -131,7 +131,11 @@ def _instance(
     values = {}
     for key, child in entries.items():
         default = options[key].field.default
-        if attrs.has(type(default)) and isinstance(child.value, dict):
+        if (
+            attrs.has(type(default))
+            and isinstance(child.value, dict)
+            and _is_partial(child, type(default))
+        ):
             child = merge(from_python(plain(default, registry), child.where), child)
         values[key] = convert(child, options[key].kind, registry, (*path, key))
     try:
@@ -141,6 +145,12 @@ def _instance(
         raise node.nearest(error.path).error(error.problem, (*path, *error.path)) from None
     except ValueError as error:
         raise node.error(str(error.args[0] if error.args else error), path) from None
+
+
+def _is_partial(node: Node, cls: type) -> bool:
+    """Say whether a mapping only adjusts an option's default, rather than standing alone."""
+    required = {name for name, option in options_of(cls).items() if option.required}
+    return not required or not required <= node.entries().keys()
 
 
 def _scalar(text: str, kind: Any) -> Any:

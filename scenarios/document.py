@@ -4,6 +4,7 @@ Scalars stay text until the schema says what they are, so `1e-3` can be a number
 """
 
 import itertools
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -46,7 +47,11 @@ class Node:
         """Follow a path as far as it exists."""
         if path and isinstance(self.value, dict) and path[0] in self.value:
             return self.value[str(path[0])].nearest(path[1:])
-        if path and isinstance(self.value, list) and path[0] in range(len(self.value)):
+        if (
+            path
+            and isinstance(self.value, list)
+            and str(path[0]) in map(str, range(len(self.value)))
+        ):
             return self.value[int(path[0])].nearest(path[1:])
         return self
 
@@ -68,6 +73,10 @@ class Node:
         if not isinstance(self.value, str):
             raise self.error(f"expected a single value, not {self}", path)
         return self.value
+
+    def file(self, path: Keys = ()) -> Path:
+        # Unlike pathlib's, this leaves a name that merely starts with a tilde as it is.
+        return self.folder / os.path.expanduser(self.text(path))  # noqa: PTH111
 
     def flow(self) -> str:
         """Write the value on one line, much as it was typed."""

@@ -7,31 +7,20 @@ from typing import Any, TypeAlias
 import attrs
 import yaml
 
-from cheaptalk.engine import OptionError
 from cheaptalk.engine.errors import unknown
 from cheaptalk.plugins import Registry
 from cheaptalk.scenarios import bundle
-from cheaptalk.scenarios.convert import convert, options_of, plain
+from cheaptalk.scenarios.conditions import Condition, conditions
+from cheaptalk.scenarios.convert import plain
 from cheaptalk.scenarios.document import Node, ScenarioError, from_python, read_file, read_text
-from cheaptalk.scenarios.overrides import merge, with_setting
-from cheaptalk.scenarios.schema import DEFAULT, Scenario
-from cheaptalk.scenarios.sweep import NAME_KEY, Variant, variants
+from cheaptalk.scenarios.overrides import Setting, merge
+from cheaptalk.scenarios.schema import Scenario
 
 Source: TypeAlias = str | Path | Mapping[str, Any]
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 """Values by dotted path, or `PATH=VALUE` strings whose values are YAML."""
 
 MAX_EXTENDS = 32
-
-
-@attrs.frozen
-class Condition:
-    """One scenario of an experiment."""
-
-    scenario: Scenario
-    values: dict[str, Any] = attrs.field(factory=dict)
-    """The swept settings that set it apart, by path. A named condition is under "condition"."""
-    label: str = ""
 
 
 @attrs.frozen
@@ -64,20 +53,7 @@ def load(
         file = _find(str(source), Path(), registry)
         name = str(source) if registry.scenarios.get(str(source)) == file else file.stem
         root = _extend(read_file(file), file.parent, registry, [file.resolve()])
-    overrides = _overrides(settings)
-    for path, value in overrides:
-        root = with_setting(root, path, value)
-    entries = root.entries()
-    sweep = entries.pop("sweep", Node(None, root.where))
-    base, pinned = Node(entries, root.where), {path for path, _ in overrides}
-    conditions = [_condition(base, variant, registry) for variant in variants(sweep, pinned)]
-    for path, value in overrides:
-        scenario = conditions[0].scenario
-        if f"{path}.".startswith(f"agents.{DEFAULT}.") and set(scenario.seated) <= set(
-            scenario.agents
-        ):
-            raise value.error(f"every seat is named, so set one of {', '.join(scenario.seated)}")
-    return Experiment(name, tuple(conditions), registry)
+    return Experiment(name, conditions(root, _overrides(settings), registry), registry)
 
 
 def dump(scenario: Scenario, registry: Registry) -> str:
@@ -86,7 +62,7 @@ def dump(scenario: Scenario, registry: Registry) -> str:
 
 
 def _find(name: str, folder: Path, registry: Registry, skip: Path | None = None) -> Path:
-    file = folder / Path(name).expanduser()
+    file = Node(name, name, folder=folder).file()
     if (
         file.exists()
         and not file.is_dir()
@@ -122,60 +98,15 @@ def _extend(root: Node, folder: Path, registry: Registry, chain: list[Path]) -> 
     return merge(Node(base, root.where), Node(entries, root.where))
 
 
-def _overrides(settings: Settings) -> list[tuple[str, Node]]:
+def _overrides(settings: Settings) -> list[Setting]:
     if isinstance(settings, Mapping):
-        return [(path, from_python(value, f"setting {path}")) for path, value in settings.items()]
+        return [
+            Setting(path, from_python(value, f"setting {path}")) for path, value in settings.items()
+        ]
     overrides = []
     for setting in settings:
         path, _, text = setting.partition("=")
         if not text.strip():
             raise ScenarioError(f"--set {setting}: expected PATH=VALUE, such as game.turns=3")
-        overrides.append((path.strip(), read_text(text, f"--set {setting}")))
+        overrides.append(Setting(path.strip(), read_text(text, f"--set {setting}")))
     return overrides
-
-
-def _condition(root: Node, variant: Variant, registry: Registry) -> Condition:
-    for path, value in (variant.named | variant.crossed).items():
-        root = with_setting(root, path, value)
-    for key, node in root.entries().items():
-        if key not in options_of(Scenario):
-            raise node.error(unknown("section", key, ["extends", *options_of(Scenario), "sweep"]))
-    root = Node(
-        {key: node for key, node in root.entries().items() if not node.is_empty}, root.where
-    )
-    scenario: Scenario = convert(_with_default_agent(root), Scenario, registry)
-    try:
-        scenario = _resolved(scenario, registry)
-    except OptionError as error:
-        raise root.nearest(error.path).error(error.problem, error.path) from None
-    values: dict[str, Any] = {NAME_KEY: variant.name} if variant.name else {}
-    for path in variant.crossed:
-        values[path] = plain(scenario, registry)
-        for key in path.split("."):
-            held = values[path] or {}
-            values[path] = held[int(key)] if isinstance(held, list) else held.get(key)
-    return Condition(scenario, values, variant.label)
-
-
-def _with_default_agent(root: Node) -> Node:
-    """Let a seat that gives options but no `type` start from the default agent."""
-    entries = root.entries()
-    if "agents" in entries:
-        agents = entries["agents"].entries(["agents"])
-        for seat, node in agents.items():
-            if isinstance(node.value, dict) and "type" not in node.value:
-                agents[seat] = merge(agents.get(DEFAULT), node)
-        entries["agents"] = Node(agents, entries["agents"].where)
-    return Node(entries, root.where)
-
-
-def _resolved(scenario: Scenario, registry: Registry) -> Scenario:
-    """Spell out every channel, and add the usual learners of the seats that have none."""
-    untaught: dict[str, list[str]] = {}
-    for seat, agent in scenario.seated.items():
-        trainee = agent.trainee(seat)
-        if trainee and trainee.learner and seat not in scenario.learning_seats:
-            untaught.setdefault(trainee.learner, []).append(seat)
-    usual = [registry.learners.find(name)(seats=tuple(seats)) for name, seats in untaught.items()]
-    learners = (*scenario.learners, *usual)
-    return attrs.evolve(scenario, channels=scenario.rules.channels, learners=learners)

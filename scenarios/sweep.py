@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 import attrs
 
 from cheaptalk.scenarios.document import Node
+from cheaptalk.scenarios.overrides import Setting
 
 MAX_CONDITIONS = 1000
 NAMED = "conditions"
@@ -18,13 +19,13 @@ class Variant:
     """One point of a sweep."""
 
     name: str | None
-    named: dict[str, Node]
-    """The settings of its named condition, by path."""
-    crossed: dict[str, Node]
+    named: list[Setting]
+    """The settings of its named condition."""
+    crossed: list[Setting]
 
     @property
     def label(self) -> str:
-        settings = [f"{path}={node.flow()}" for path, node in self.crossed.items()]
+        settings = [f"{one.path}={one.value.flow()}" for one in self.crossed]
         return ", ".join([self.name, *settings] if self.name else settings)
 
 
@@ -32,12 +33,8 @@ def variants(sweep: Node, pinned: Collection[str]) -> Iterator[Variant]:
     """Cross the sweep's lists and its named conditions. Pinned paths are left as they are."""
     entries = sweep.entries(["sweep"])
     conditions = entries.pop(NAMED, Node(None, "")).entries(["sweep", NAMED])
-    named: dict[str | None, dict[str, Node]] = {
-        name: {
-            path: value
-            for path, value in node.entries(["sweep", NAMED, name]).items()
-            if path not in pinned
-        }
+    named: dict[str | None, list[Setting]] = {
+        name: [Setting(*entry) for entry in node.entries(["sweep", NAMED, name]).items()]
         for name, node in conditions.items()
     }
     axes = {
@@ -54,6 +51,6 @@ def variants(sweep: Node, pinned: Collection[str]) -> Iterator[Variant]:
         raise sweep.error(
             f"{size:,} conditions are past the limit of {MAX_CONDITIONS:,}", ["sweep"]
         )
-    for name, settings in (named or {None: {}}).items():
+    for name, settings in (named or {None: []}).items():
         for point in itertools.product(*axes.values()):
-            yield Variant(name, settings, dict(zip(axes, point, strict=True)))
+            yield Variant(name, settings, list(map(Setting, axes, point)))

@@ -78,6 +78,7 @@ def test_list_shows_every_name(cli):
         (["run", "dilemma", "--seeds", "0"], "--seeds"),
         (["run", "tournament"], "cheaptalk tournament"),
         (["run", "dilemma", "--plugin", "nowhere.py"], "nowhere.py"),
+        (["check", "~nobody-here/a.yaml"], "no scenario file"),
         (["check", "."], "no scenario file"),
         (["describe", "tit-for-tat"], "did you mean 'tit_for_tat'"),
     ],

@@ -69,10 +69,9 @@ class Experience:
         return np.asarray(self.rewards + self.carried * by_episode[self.rows[: len(self)]])
 
     def standardised(self, values: Array) -> Array:
-        """Give the values of each step's moves mean 0 and variance 1."""
+        """Give the values of each step's moves mean 0 and variance 1. A lone one stays as it is."""
         steps = self.steps[: len(self)]
         counts = np.maximum(np.bincount(steps), 1)
         centred = values - (np.bincount(steps, values) / counts)[steps]
-        return np.asarray(
-            centred / (np.sqrt(np.bincount(steps, centred**2) / counts) + 1e-6)[steps]
-        )
+        spread = np.sqrt(np.bincount(steps, centred**2) / counts) + 1e-6
+        return np.where(counts[steps] > 1, centred / spread[steps], values)

@@ -36,7 +36,7 @@ class NeuralPolicy(Policy):
         torch.set_num_threads(setup.threads)
         # Freeing one large block makes glibc keep freed memory, rather than fault it in each batch.
         torch.empty(31 * 2**20, dtype=torch.uint8)
-        self.device = _device(agent.device)
+        self.device = _device(agent.device, setup.gets_weights)
         self.heads: dict[str, Head] = {
             name: SymbolHead(space)
             if isinstance(space, Discrete)
@@ -100,10 +100,13 @@ class NeuralPolicy(Policy):
         load_weights(self.core, weights)
 
 
-def _device(name: str) -> torch.device:
+def _device(name: str, trained: bool) -> torch.device:
+    """Find a device. Weights trained on one that is not here open on the CPU."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)
     if (device.index or 0) >= torch.get_device_module(device).device_count():
+        if trained:
+            return torch.device("cpu")
         raise CheaptalkError(f"torch finds no device {name!r} here; use device: auto or cpu")
     return device

@@ -103,6 +103,7 @@ def _resumed(folder: Path, experiment: Experiment, seeds: Sequence[int]) -> Expe
         plan = json.loads(content)
         check_format(plan, folder)
         dropped = sorted(set(plan["seeds"]) - set(seeds))
+        labels = [one["label"] for one in plan["conditions"]]
         # Loaded afresh, so that options added since it was saved take their defaults.
         saved = [
             load(one["scenario"], registry=registry).conditions[0] for one in plan["conditions"]
@@ -115,8 +116,9 @@ def _resumed(folder: Path, experiment: Experiment, seeds: Sequence[int]) -> Expe
             refusal + f"it has {len(saved)} conditions, not {len(experiment.conditions)}"
         )
     experiment = _with_horizons(experiment, attrs.evolve(experiment, conditions=tuple(saved)))
-    for old, new in zip(saved, experiment.conditions, strict=True):
+    for old, label, new in zip(saved, labels, experiment.conditions, strict=True):
         changes = list(_changes(plain(old.scenario, registry), plain(new.scenario, registry)))
+        changes = changes or list(_changes(label, new.label, "its name"))
         if changes:
             where = f"in the condition {new.label}, " if new.label else ""
             raise RunError(refusal + where + "; ".join(changes))

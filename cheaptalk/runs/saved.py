@@ -37,9 +37,14 @@ class Saved(Agent):
 
             try:
                 source = self._open(registry)
-                agents, weights = source.scenario.seated, source.weights
+                seated, weights = source.scenario.seated, source.weights
             except CheaptalkError as error:
                 raise OptionError(str(error), "run") from None
+            # The agents behind any that were saved in turn, so that a chain does not grow.
+            agents = {
+                seat: agent._original(seat) if isinstance(agent, Saved) else agent
+                for seat, agent in seated.items()
+            }
             saved = attrs.evolve(self, run=source.folder, agents=agents, checksum=checksum(weights))
             vars(saved)["_source"] = source
         vars(saved)["_registry"] = registry
@@ -57,8 +62,7 @@ class Saved(Agent):
         name, agents = self.seat or seat, self.agents or {}
         if name not in agents:
             raise OptionError(f"in {self.run}: {unknown('seat', name, agents)}", "seat")
-        agent = agents[name]
-        return agent._original(name) if isinstance(agent, Saved) else agent
+        return agents[name]
 
     def trainee(self, seat: str) -> Agent | None:
         return None if self.frozen else self._original(seat)
@@ -95,7 +99,7 @@ class Saved(Agent):
 
     def build(self, seat: Seat, setup: Setup) -> Policy:
         agent = self._original(seat.name)
-        policy = agent.build(seat, setup)
+        policy = agent.build(seat, attrs.evolve(setup, gets_weights=True))
         if not setup.gets_weights and policy.weights():
             policy.load_weights(self.weights(seat))
         return policy

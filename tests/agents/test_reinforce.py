@@ -81,9 +81,10 @@ def test_a_head_that_nobody_hears_does_not_train(name, masking):
     training = Training(load(name, TINY | masking).scenario, 0)
     before = training.weights()["a/output.bias"]
     training.finish()
-    moved = before != training.weights()["a/output.bias"]
-    assert moved[:8].all()
-    assert (moved[8:] == (not masking)).all()
+    moved = training.policies["a"].by_head((before != training.weights()["a/output.bias"])[None])
+    assert moved["accept"].all()
+    assert moved["proposal"].all()
+    assert (moved["utterance"] == (not masking)).all()
 
 
 def test_a_closed_channel_gets_no_bonus_and_no_signalling_loss():
@@ -188,3 +189,9 @@ def test_the_thesis_networks_learn():
         "villanger/sequence-guess", settings | {"game": game, "agents.default.width": 16}
     )
     assert score(training).mean_return > 0.9, "the best play without talk earns 0.6"
+
+
+def test_a_batch_of_one_still_learns_from_its_reward():
+    settings = TINY | {"train.batch": 1, "learners.0": {"entropy": 0, "signalling": {"pairs": 0}}}
+    untrained = Training(load("sequence-guess", settings).scenario, 0)
+    assert not same(untrained.weights(), trained("sequence-guess", settings).weights())

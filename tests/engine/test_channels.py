@@ -60,7 +60,11 @@ def test_noise_on_numbers_is_normal_and_stays_in_the_box():
 @given(st.integers(2, 6), seeds)
 def test_scrambling_is_one_permutation_that_moves_every_symbol(alphabet, seed):
     rules = ring(alphabet=alphabet, scramble=True)
-    pairs = {pair for link in (0, 1) for pair in zip(*traffic(rules, 200, seed, link), strict=True)}
+    pairs = {
+        pair
+        for link in (0, 1)
+        for pair in zip(*traffic(rules, 200, seed + link, link), strict=True)
+    }
     assert sorted(a for a, _ in pairs) == sorted(b for _, b in pairs) == list(range(alphabet))
     assert all(a != b for a, b in pairs)
 

@@ -163,3 +163,9 @@ def test_a_network_survives_kill_9(tmp_path):
     process.communicate()
     resumed = cheaptalk.run(tmp_path / "mine.yaml", out=tmp_path / "out", resume=True)
     assert_same_runs(resumed, cheaptalk.run(tmp_path / "mine.yaml", out=tmp_path / "whole"))
+
+
+def test_resume_refuses_a_renamed_condition(tmp_path):
+    run("sequence-guess", tmp_path, 1, {"sweep.conditions": {"old": {}}})
+    with pytest.raises(RunError, match='its name was "old"'):
+        run("sequence-guess", tmp_path, 1, {"sweep.conditions": {"new": {}}}, resume=True)

@@ -5,6 +5,7 @@ from support import same
 
 import cheaptalk
 from cheaptalk.engine.arrays import under
+from cheaptalk.runs.training import build_policies
 from cheaptalk.scenarios import ScenarioError
 
 TINY = {"train.iterations": 4, "train.batch": 16, "evaluate.episodes": 50}
@@ -68,3 +69,22 @@ def test_a_misfit_is_refused_before_the_run(first, settings, message):
         cheaptalk.load(
             "negotiation", {"agents.a": {"type": "saved", "run": first.folder}} | settings
         )
+
+
+def test_a_chain_of_saved_agents_does_not_grow(first, tmp_path):
+    runs = [first]
+    for name in "xy":
+        runs.append(
+            run(
+                tmp_path / name,
+                settings={"agents.default": {"type": "saved", "run": runs[-1].folder}},
+            )
+        )
+    assert runs[2].scenario.seated["a"].agents == first.scenario.seated
+
+
+def test_weights_trained_on_a_device_that_is_not_here_open_on_the_cpu(first):
+    scenario = cheaptalk.load("negotiation", {"agents.default.device": "cuda:99"}).scenario
+    assert same(
+        build_policies(scenario, 0, first.weights)["a"].weights(), under(first.weights, "a")
+    )

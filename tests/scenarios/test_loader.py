@@ -253,3 +253,58 @@ assert yaml.safe_load(text) == before == ["1e-3", False, {"a": 2}]
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+
+
+def test_the_order_of_settings_and_swept_paths_does_not_matter(read):
+    sweep = (
+        "sweep: {agents.default.width: [8], agents.default.type: [reinforce_mlp, reinforce_lstm]}"
+    )
+    experiment = read(f"extends: sequence-guess\n{sweep}", "agents.default.scale_inputs=no")
+    agents = [one.scenario.seated["guesser"] for one in experiment.conditions]
+    assert [(type(agent).__name__, agent.width, agent.scale_inputs) for agent in agents] == [
+        ("ReinforceMlp", 8, False),
+        ("ReinforceLstm", 8, False),
+    ]
+
+
+def test_a_setting_beats_a_named_condition_however_that_is_written(read):
+    sweep = "sweep: {conditions: {x: {game: {rounds: 5}}, y: {game.rounds: 6}}}"
+    conditions = read(f"extends: dilemma\n{sweep}", "game.rounds=9").conditions
+    assert [one.scenario.game.rounds for one in conditions] == [9, 9]
+
+
+@pytest.mark.parametrize(
+    ("sweep", "setting", "message"),
+    [
+        ("{game.rounds: [3], conditions: {x: {game.rounds: 5}}}", "threads=1", "clashes"),
+        ("{learners.0.lr.start: [1], learners.0.lr: [0.5]}", "threads=1", "clashes"),
+        ("{game.rounds: [3, 4]}", "game={rounds: 9}", "clashes"),
+        ("{agents.default: [random, grudger]}", "threads=1", "every seat is named"),
+        ("{learners.0.discount: [0.3, 0.5]}", "agents.a=reinforce_mlp", "trains none"),
+        ("{channels.talk.open: [true]}", "observations.b.hide=[phase]", "must see 'phase'"),
+    ],
+)
+def test_a_setting_that_would_be_lost_is_refused(read, sweep, setting, message):
+    with pytest.raises(ScenarioError, match=message):
+        read(f"extends: dilemma\nsweep: {sweep}", setting)
+
+
+def test_an_agent_given_by_name_keeps_its_type_under_more_options(read):
+    agents = "agents: {default: reinforce_lstm, guesser: encoder_decoder, mastermind: {width: 7}}"
+    seated = read(f"game: sequence_guess\n{agents}", "agents.guesser.width=9").scenario.seated
+    assert [(type(agent).__name__, agent.width) for agent in seated.values()] == [
+        ("EncoderDecoder", 9),
+        ("ReinforceLstm", 7),
+    ]
+
+
+def test_a_whole_schedule_takes_nothing_from_the_default_one():
+    def epsilon(value):
+        return (
+            load("hunter-prey", {"agents.default.epsilon": value})
+            .scenario.seated["hunter_1"]
+            .epsilon
+        )
+
+    assert epsilon({"start": 1, "end": 0}) == Schedule(1, 0, over=1)
+    assert epsilon({"end": 0}) == Schedule(1, 0, over=0.5)
