@@ -139,6 +139,8 @@ class Box:
 
     def parse(self, text: str) -> Array:
         """Read one episode's value from text."""
+        if re.search(r"\d,\d", text) and re.search(r"[\d,]\s+[-.\d]", text):
+            raise ValueError("write decimals with a point, such as 0.5")
         try:
             numbers = np.array([float(word) for word in _words(text)]).reshape(self.shape)
         except ValueError:

@@ -49,6 +49,8 @@ def _condition(
     root = with_settings(root, [*point.named, *point.crossed, *given])
     _check_clashes(root, point, given)
     for key, node in root.entries().items():
+        if key in ("seed", "seeds"):
+            raise node.error("seeds are not part of a scenario; give --seed S and --seeds N")
         if key not in options_of(Scenario):
             raise node.error(unknown("section", key, ["extends", *options_of(Scenario), "sweep"]))
     sections = {key: node for key, node in root.entries().items() if not node.is_empty}

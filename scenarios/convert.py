@@ -107,6 +107,8 @@ def _registered(node: Node, catalogue: Catalogue[Any], registry: Registry, path:
     if "type" not in entries:
         raise node.error(f"needs a `type`: one of {', '.join(catalogue)}", path)
     name = entries.pop("type")
+    if ":" in name.text((*path, "type")) and name.value not in catalogue:
+        raise name.error(f"put a space after the colon in {name}", path)
     try:
         cls = catalogue.find(name.text((*path, "type")))
     except OptionError as error:

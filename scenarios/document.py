@@ -76,7 +76,7 @@ class Node:
 
     def file(self, path: Keys = ()) -> Path:
         # Unlike pathlib's, this leaves a name that merely starts with a tilde as it is.
-        return self.folder / os.path.expanduser(self.text(path))  # noqa: PTH111
+        return self.folder / os.path.expanduser(self.text(path).replace("\\", "/"))  # noqa: PTH111
 
     def flow(self) -> str:
         """Write the value on one line, much as it was typed."""

@@ -52,6 +52,7 @@ def load(
     else:
         file = _find(str(source), Path(), registry)
         name = str(source) if registry.scenarios.get(str(source)) == file else file.stem
+        name = file.resolve().parent.name if name == "scenario" else name
         root = _extend(read_file(file), file.parent, registry, [file.resolve()])
     return Experiment(name, conditions(root, _overrides(settings), registry), registry)
 
@@ -73,7 +74,8 @@ def _find(name: str, folder: Path, registry: Registry, skip: Path | None = None)
         return registry.scenarios[name]
     if file.suffix in (".yaml", ".yml") or file.is_dir():
         raise ScenarioError(f"there is no scenario file at {file}")
-    raise ScenarioError(unknown("scenario", name, registry.scenarios))
+    nearby = [found.name for found in folder.glob("*.y*ml")]
+    raise ScenarioError(unknown("scenario", name, [*registry.scenarios, *nearby]))
 
 
 def _extend(root: Node, folder: Path, registry: Registry, chain: list[Path]) -> Node:

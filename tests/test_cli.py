@@ -120,3 +120,10 @@ def test_output_survives_an_encoding_without_block_characters(cli, monkeypatch):
     monkeypatch.setattr("sys.stdout", stream)
     assert cli("run", "dilemma", *QUICK).code == 0
     assert b"greedy play" in stream.buffer.getvalue()
+
+
+def test_a_report_warns_of_unfinished_runs(cli, tmp_path):
+    cli("run", "dilemma", *QUICK, "--seeds", 2, "--workers", 1, "--out", "x")
+    assert "unfinished" not in cli("report", "x").err
+    (tmp_path / "x" / "seed-1" / "run.json").unlink()
+    assert "1 of the 2 runs in x are unfinished" in cli("report", "x").err

@@ -35,10 +35,9 @@ def env(
     *,
     registry: Registry | None = None,
     render_mode: str | None = None,
-    scramble_seed: int = 0,
 ) -> "GameEnv":
     """Make an AEC environment. `source`, `settings` and `registry` may be what `load` takes."""
-    return GameEnv(_rules(source, settings, registry), render_mode, scramble_seed)
+    return GameEnv(_rules(source, settings, registry), render_mode)
 
 
 def parallel_env(
@@ -47,10 +46,9 @@ def parallel_env(
     *,
     registry: Registry | None = None,
     render_mode: str | None = None,
-    scramble_seed: int = 0,
 ) -> "ParallelGameEnv":
     """Make a Parallel environment, for a game in which all seats move at once."""
-    return ParallelGameEnv(_rules(source, settings, registry), render_mode, scramble_seed)
+    return ParallelGameEnv(_rules(source, settings, registry), render_mode)
 
 
 def _rules(source: RulesSource, settings: Settings, registry: Registry | None) -> Rules:
@@ -73,9 +71,7 @@ def _rules(source: RulesSource, settings: Settings, registry: Registry | None) -
 class _Shared:
     """What the two kinds of environment have in common."""
 
-    def __init__(
-        self, rules: Rules, render_mode: str | None = None, scramble_seed: int = 0
-    ) -> None:
+    def __init__(self, rules: Rules, render_mode: str | None = None) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise CheaptalkError(unknown("render mode", render_mode, RENDER_MODES))
         self.rules, self.render_mode = rules, render_mode
@@ -92,8 +88,6 @@ class _Shared:
             name: gym_spaces.gym_space(seat.does, blanks=False)
             for name, seat in rules.seats.items()
         }
-        # Ciphers come from the root of the streams, so they outlast every reset.
-        self._streams = Streams(scramble_seed)
         self._latest: Episode | None = None
         self.np_random, _ = seeding.np_random()
 
@@ -137,7 +131,7 @@ class _Shared:
     def _deal(self, seed: int | None) -> None:
         if seed is not None:
             self.np_random, _ = seeding.np_random(seed)
-        streams = self._streams.at(int(self.np_random.integers(2**63)))
+        streams = Streams(int(self.np_random.integers(2**63)))
         self._latest, self.agents = Episode(self.rules, streams), self.possible_agents.copy()
 
     def _play(self, actions: Mapping[str, Fields]) -> None:
@@ -197,12 +191,10 @@ class GameEnv(_Shared, AECEnv[str, Observation, Action | None]):
 class ParallelGameEnv(_Shared, ParallelEnv[str, Observation, Action]):
     """All seats act at once. In a round of talk, the actions of those who cannot speak are idle."""
 
-    def __init__(
-        self, rules: Rules, render_mode: str | None = None, scramble_seed: int = 0
-    ) -> None:
+    def __init__(self, rules: Rules, render_mode: str | None = None) -> None:
         if not _all_move(rules):
             raise _takes_turns(rules)
-        super().__init__(rules, render_mode, scramble_seed)
+        super().__init__(rules, render_mode)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None

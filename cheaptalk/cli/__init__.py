@@ -61,9 +61,10 @@ def _explain(error: BaseException) -> None:
     if isinstance(error, CheaptalkError):
         sys.exit(f"error: {printable(str(error))}")
     if isinstance(error, Interrupted):
-        folder = printable(shlex.quote(str(error.folder)))
-        typer.echo(
-            f"Stopped and saved. To carry on, `cheaptalk run` it with --out {folder} --resume",
-            err=True,
-        )
+        words = sys.argv[1:]
+        if not any(word.partition("=")[0] == "--out" for word in words):
+            words += ["--out", str(error.folder)]
+        words += ["--resume"] * ("--resume" not in words)
+        hint = f" To carry on: cheaptalk {shlex.join(words)}" if words[0] == "run" else ""
+        typer.echo(printable(f"Stopped, and saved in {error.folder}.{hint}"), err=True)
         sys.exit(128 + error.signal)

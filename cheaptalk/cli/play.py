@@ -12,7 +12,9 @@ INTERRUPTED = 130
 
 def command(
     source: Source,
-    seat: Annotated[str, typer.Option("--seat", metavar="SEAT", help="The seat that you take.")],
+    seat: Annotated[
+        str, typer.Option("--seat", metavar="SEAT", help="The seat that you take.")
+    ] = "",
     matches: Annotated[int, typer.Option(min=1, metavar="N", help="How many to play.")] = 1,
     seed: Annotated[
         int | None,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cheaptalk.runs.run import Run
     from cheaptalk.runs.tasks import Task
 
+MOST_SHOWN_IN_FULL = 6
 MOST_RUNS_MEASURED = 100
 """Past this, a sweep's own report leaves the measures of language to `cheaptalk report`."""
 
@@ -51,7 +52,10 @@ def command(
     from cheaptalk.runs.experiment import RunsFailedError, run
     from cheaptalk.scenarios import load
     from cheaptalk.terminal.progress import live_progress
+    from cheaptalk.terminal.text import printable
 
+    if resume and out and not out.exists():
+        typer.echo(printable(f"There is no {out} to resume, so this starts afresh."), err=True)
     show = _print_json if as_json else _print_results
     try:
         with stdout_kept_clean():
@@ -87,24 +91,26 @@ def _print_results(runs: Sequence["Run"], failures: Mapping["Task", str]) -> Non
     from cheaptalk.terminal.results import results, saved_note
     from cheaptalk.terminal.text import console
 
+    first = runs[0]
+    title = ", ".join(filter(None, ["A match", first.result.label, f"seed {first.result.seed}"]))
+    match = transcript(first.scenario.rules, first.final_matches.episode(0), 6, title=title)
     is_sweep = len({run.result.label for run in runs}) > 1
-    match = transcript(runs[0].scenario.rules, runs[0].final_matches.episode(0), most_steps=12)
-    for part in _report(runs) if is_sweep else results(runs), "", match, "", saved_note(runs):
-        console().print(part)
+    for part in (match, _report(runs)) if is_sweep else (results(runs), match):
+        console().print(part, "", sep="\n")
+    console().print(saved_note(runs))
 
 
 def _report(runs: Sequence["Run"]) -> "RenderableType":
-    """Write a sweep's report beside its runs, and return the summary."""
+    """Write a sweep's report beside its runs, and return what to print."""
     from rich.console import Group
 
     from cheaptalk.reports.output import PAGE, write_report
-    from cheaptalk.reports.terminal import summary
+    from cheaptalk.reports.terminal import in_full, summary
     from cheaptalk.terminal.text import console, printable
 
-    folder = runs[0].folder.parents[1] / "report"
+    folder = runs[0].experiment_folder / "report"
     with console(stderr=True).status("Writing the report"):
         report = write_report(runs, folder, language=len(runs) <= MOST_RUNS_MEASURED)
     notes = [f"warning: {warning}" for warning in report.warnings]
-    return Group(
-        summary(report), "", *map(printable, [*notes, f"Figures and data: {folder / PAGE}"])
-    )
+    shown = in_full if len(report.conditions) <= MOST_SHOWN_IN_FULL else summary
+    return Group(shown(report), "", *map(printable, [*notes, f"Figures and data: {folder / PAGE}"]))

@@ -33,7 +33,7 @@ from cheaptalk.terminal.text import console, printable
 
 PROMPT_LINES = 5
 """Kept free under the picture, for questions and answers."""
-HINT = "The first letters of a word will do. Ctrl-D quits."
+HINT = "The first letters of a word will do. q quits."
 
 
 def play(opponents: Run | Lineup, seat: str, *, deal: int = 0) -> Frame:
@@ -44,7 +44,6 @@ def play(opponents: Run | Lineup, seat: str, *, deal: int = 0) -> Frame:
     lineup = Saved(opponents) if isinstance(opponents, Run) else opponents
     rules, screen = lineup.scenario.rules, console()
     check_seat(rules, seat)
-    # The run's own seed stays at the root, since a scrambled channel's cipher follows from it.
     match = Match(rules, 1, Streams(lineup.seed).at("play", deal))
     history, in_place = History(match, seat), screen.is_interactive and sys.stdin.isatty()
 
@@ -129,12 +128,14 @@ class Person(Policy):
         names = f": {', '.join(space.labels)}" if isinstance(space, Box) and space.labels else ""
         question = printable(f"{field} ({space}{names})> ")
         while True:
+            answer = input(question)
+            if not sys.stdin.isatty():
+                print(printable(answer))
             try:
-                answer = input(question)
-                if not sys.stdin.isatty():
-                    print(printable(answer))
                 return space.parse(answer)
             except ValueError as error:
+                if answer.strip().lower() in ("q", "quit"):
+                    raise EOFError from None
                 self.screen.print(printable(f"Try again: {error}."), style="yellow")
 
 

@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from rich.segment import Segment, SegmentLines
 from rich.text import Text
 
-from cheaptalk.engine import CheaptalkError
+from cheaptalk.engine import CheaptalkError, Game
 from cheaptalk.engine.frame import Frame
 from cheaptalk.games.pictures.parts import aligned, block, colour, dim, number
 from cheaptalk.replay.messages import Delivery, deliveries
@@ -90,7 +90,9 @@ def _picture(frame: Frame, renderer: Renderer) -> Lines:
 def _rewards(frame: Frame, width: int, height: int) -> list[Text]:
     """Each seat's latest reward and its total, before and after sharing."""
     roomy = width >= 60
-    heads = ["reward", "before sharing", "after sharing"] if roomy else ["total", "own", "shared"]
+    scales = type(frame.rules.game).best_return is not Game.best_return
+    after = "after sharing and scaling" if scales else "after sharing"
+    heads = ["reward", "before sharing", after] if roomy else ["total", "own", "shared"]
     rows: list[list[str | Text]] = [list(map(dim, heads))]
     seats = frame.known if len(frame.known) < height else frame.known[: height - 2]
     for seat in seats:

@@ -47,6 +47,8 @@ class Story:
 
 
 def check_seat(rules: Rules, seat: str | None) -> None:
+    if seat == "":
+        raise CheaptalkError(f"name a seat: {', '.join(rules.seats)} (for play, with --seat)")
     if seat is not None and seat not in rules.seats:
         raise CheaptalkError(unknown("seat", seat, rules.seats))
 

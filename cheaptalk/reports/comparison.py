@@ -10,6 +10,7 @@ from cheaptalk.analysis.language import ALL_TURNS, MOST_LINKS, Language, languag
 from cheaptalk.engine import Array, CheaptalkError
 from cheaptalk.reports.estimates import Estimate, Quantity, estimates, return_differences
 from cheaptalk.reports.groups import Group, group_runs, talk_pairs
+from cheaptalk.runs.folder import unfinished
 from cheaptalk.runs.run import Run
 
 CURVE_POINTS = 100
@@ -73,7 +74,9 @@ class Report:
     @property
     def warnings(self) -> list[str]:
         """What was left out, and which metrics broke."""
-        return list(dict.fromkeys(text for found in self.conditions for text in _warnings(found)))
+        texts = [text for found in self.conditions for text in _warnings(found)]
+        texts += unfinished(run for found in self.conditions for run in found.group.runs)
+        return list(dict.fromkeys(texts))
 
 
 def compare(runs: Iterable[Run], *, language: bool = True, episodes: int | None = None) -> Report:

@@ -206,7 +206,8 @@ def _effects(rows: Sequence[Row]) -> Figure:
     for axes in figure.axes:
         axes.axvline(0, color="0.4", linewidth=0.8, zorder=0)
         axes.spines["left"].set_visible(False)
-        axes.set(title=axes.get_xlabel(), xlabel="Return gained")
+        title = axes.get_xlabel()
+        axes.set(title=title, xlabel="Return lost" if "drop" in title else "Return gained")
     return figure
 
 

@@ -21,9 +21,8 @@ def summary(report: Report) -> RenderableType:
 
 
 def in_full(report: Report) -> RenderableType:
-    """Show the curves, the summary and the language."""
+    """Show the curves, the language and last, so that it stays on screen, the summary."""
     parts = [curve for alike in report.by_game.values() for curve in _curves(alike)]
-    parts.append(summary(report))
     for found in report.conditions:
         for languages in tables.channels(found):
             links, first = [language.link for language in languages], languages[0]
@@ -33,7 +32,7 @@ def in_full(report: Report) -> RenderableType:
                 parts.append(_sheet(tables.lexicon(found.example[0], first, turn, MOST_WORDS)))
     if conventions := " ".join(tables.conventions(report)):
         parts.append(Text(conventions, "dim"))
-    return _spaced(parts)
+    return _spaced([*parts, summary(report)])
 
 
 def _spaced(parts: Sequence[RenderableType]) -> RenderableType:

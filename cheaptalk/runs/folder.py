@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import filelock
 
 from cheaptalk.runs import files
 from cheaptalk.runs.files import RunError
-from cheaptalk.runs.run import FORMAT, check_format
+from cheaptalk.runs.run import FORMAT, Run, check_format, manifests
 from cheaptalk.scenarios import Experiment, load
 from cheaptalk.scenarios.convert import plain
 
@@ -134,3 +134,14 @@ def _changes(old: Any, new: Any, *path: str) -> Iterator[str]:
             yield from _changes(old.get(key), new.get(key), *path, key)
     elif old != new and ".".join(path) not in FREE_TO_CHANGE:
         yield f"{'.'.join(path)} was {json.dumps(old)} and is now {json.dumps(new)}"
+
+
+def unfinished(runs: Iterable[Run]) -> Iterator[str]:
+    """Warn of each experiment among these runs that has others still to finish."""
+    for folder in dict.fromkeys(run.experiment_folder for run in runs):
+        if (folder / PLAN).exists():
+            with files.reading(folder / PLAN) as content:
+                plan = json.loads(content)
+                total = len(plan["seeds"]) * len(plan["conditions"])
+            if missing := max(0, total - len(manifests(folder))):
+                yield f"{missing} of the {total} runs in {folder} are unfinished, and left out"

@@ -5,6 +5,7 @@ import importlib.metadata
 import io
 import json
 import platform
+import re
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
@@ -21,7 +22,7 @@ from cheaptalk.runs.files import RunError
 from cheaptalk.runs.result import Result
 from cheaptalk.runs.scores import Curve
 from cheaptalk.runs.training import build_policies
-from cheaptalk.scenarios import Scenario, default_registry, load
+from cheaptalk.scenarios import Scenario, ScenarioError, default_registry, load
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -44,6 +45,11 @@ class Run:
             self.result = Result.from_json(manifest["result"])
             self._checksums = {name: manifest["crc32"][name] for name in (SCENARIO, CURVE)}
 
+    @property
+    def experiment_folder(self) -> Path:
+        parent = self.folder.parent
+        return parent.parent if re.fullmatch(r"condition-\d+", parent.name) else parent
+
     def _text(self, name: str) -> str:
         with files.reading(self.folder / name) as content:
             # Line ends are left out of the check, as git and Windows change them.
@@ -59,7 +65,12 @@ class Run:
     @cached_property
     def scenario(self) -> Scenario:
         self._text(SCENARIO)
-        return load(self.folder / SCENARIO, registry=self.registry).scenario
+        try:
+            return load(self.folder / SCENARIO, registry=self.registry).scenario
+        except ScenarioError as error:
+            raise RunError(
+                f"{error}\nIf a plugin file made this run, add it with --plugin"
+            ) from None
 
     @cached_property
     def curve(self) -> Curve:
@@ -95,11 +106,14 @@ class Run:
         return f"Run({str(self.folder)!r})"
 
 
+def manifests(folder: Path) -> list[Path]:
+    return [path for depth in range(3) for path in folder.glob("*/" * depth + MANIFEST)]
+
+
 def open_runs(folder: str | Path, registry: Registry | None = None) -> list[Run]:
     """Open the finished runs in a folder: one run's, or all those of an experiment."""
     folder = Path(folder)
-    found = [path for depth in range(3) for path in folder.glob("*/" * depth + MANIFEST)]
-    if not found:
+    if not (found := manifests(folder)):
         raise RunError(f"there is no finished run in {folder}")
     registry = registry or default_registry()
     runs = [Run(path.parent, registry) for path in found]

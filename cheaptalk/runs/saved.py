@@ -81,7 +81,8 @@ class Saved(Agent):
             new = [f"{field} ({space})" for field, space in now if (field, space) not in then]
             raise OptionError(
                 f"its weights do not fit: it was trained with {', '.join(lost) or 'fewer fields'}, "
-                f"and here has {', '.join(new) or 'fewer fields'}"
+                f"and here has {', '.join(new) or 'fewer fields'}; "
+                "set the game and its channels as they were"
             )
 
     def bytes_needed(self, seat: Seat, rows: int, moves: int) -> int:

@@ -26,7 +26,7 @@ def results(runs: Sequence[Run]) -> RenderableType:
 
 
 def saved_note(runs: Sequence[Run]) -> RenderableType:
-    folder = printable(os.path.commonpath([run.folder.parent for run in runs]))
+    folder = printable(str(runs[0].experiment_folder))
     plugins = [f"--plugin={os.path.relpath(file)}" for file in runs[0].registry.files]
     command = shlex.join(["cheaptalk", "replay", folder, *plugins])
     return f"Saved in {folder}\nWatch more: {printable(command)}"

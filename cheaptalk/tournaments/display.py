@@ -25,7 +25,7 @@ def progress_bar() -> Iterator[Callable[[float], None]]:
 
 
 def results(title: str, scenario: Scenario, standings: Standings, width: int) -> RenderableType:
-    """Show the ranking, then the matrix: one for each seat, where the seats are unlike."""
+    """Show the matrix, for each seat where they are unlike, and last the ranking."""
     assert scenario.tournament
     facts = [
         f"{len(standings.players)} players",
@@ -34,7 +34,6 @@ def results(title: str, scenario: Scenario, standings: Standings, width: int) ->
         "with self-play" if scenario.tournament.self_play else "no self-play",
     ]
     parts: list[RenderableType] = [Text(printable(title), "bold"), ", ".join(facts)]
-    parts += ["", _ranking(standings)]
     first, second = scenario.rules.declared.values()
     alike = (first.sees, first.does) == (second.sees, second.does)
     for seat in [None] if alike else standings.seats:
@@ -44,7 +43,7 @@ def results(title: str, scenario: Scenario, standings: Standings, width: int) ->
     note = "± is a 95% interval over repetitions. There is none where they all agree."
     if standings.repetitions == 1:
         note = "Intervals need at least 2 repetitions."
-    return Group(*parts, "", Text(note, "dim"))
+    return Group(*parts, "", _ranking(standings), "", Text(note, "dim"))
 
 
 def _ranking(standings: Standings) -> RenderableType:

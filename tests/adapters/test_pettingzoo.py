@@ -233,17 +233,17 @@ def test_a_seed_fixes_all_later_deals_and_each_deal_is_fresh():
     assert len({*deals(7), *deals(8), *deals(None), *deals(None)}) == 12
 
 
-def test_a_cipher_outlasts_resets_and_follows_its_own_seed():
+def test_a_cipher_outlasts_resets():
     rules = Rules(
         PrisonersDilemma(talk_alphabet=1000), {"talk": ChannelSettings(open=True, scramble=True)}
     )
 
-    def heard(seed, **options):
-        table = parallel_env(rules, **options)
+    def heard(seed):
+        table = parallel_env(rules)
         table.reset(seed=seed)
         return table.step({"a": COOPERATE, "b": COOPERATE})[0]["b"]["talk"]
 
-    assert 0 != heard(1) == heard(2) == heard(None) != heard(1, scramble_seed=1)
+    assert 0 != heard(1) == heard(2) == heard(None)
 
 
 def test_every_kind_of_source_gives_the_same_game(tmp_path):

@@ -37,3 +37,9 @@ def test_schedules():
     assert value_at(Schedule(1, 0.01, shape="exponential"), 0.5) == pytest.approx(0.1)
     with pytest.raises(OptionError):
         Schedule(1, 0, shape="exponential")
+
+
+def test_a_decimal_comma_is_not_taken_for_a_separator():
+    assert Box(0, 9, (3,)).parse("0,5,1").tolist() == [0, 5, 1]
+    with pytest.raises(ValueError, match="with a point"):
+        Box(0, 9, (3,)).parse("0,5 1")

@@ -139,7 +139,7 @@ def test_a_sweep_survives_sigterm_and_kill_9(tmp_path):
     process = start(tmp_path, "sweep.yaml", 1)
     wait_for(tmp_path, "out/*1/*/checkpoint.safetensors", process)
     os.killpg(process.pid, signal.SIGTERM)
-    assert "--resume" in process.communicate()[1]
+    assert "cheaptalk run sweep.yaml --workers=2 --out=out --resume" in process.communicate()[1]
     assert process.returncode == 128 + signal.SIGTERM
 
     process = start(tmp_path, "sweep.yaml", 2)

@@ -102,7 +102,7 @@ def test_global_generators_are_neither_read_nor_moved(tmp_path):
 
 
 def test_the_evaluations_deals_do_not_depend_on_the_agents(tmp_path):
-    other = ["agents.default=random"]
+    other = ["agents.guesser=random"]
     deals = [
         (matches := run(tmp_path / str(index), settings=settings).final_matches)["state/target"][
             matches["step"] == 0

@@ -73,6 +73,8 @@ def test_files_as_people_write_them(read, content):
         ("  turns", "\tturns", 3, "indent with spaces"),
         ("turns: 4", "turns: 4\n  turns: 5", 4, "'turns' is already set at .*mine.yaml:3"),
         ("game:", "game:\xa0", 2, "no-break spaces"),
+        ("type: sequence_guess\n  turns: 4", "turns:4", 1, "space after the colon"),
+        ("train:", "sweep: {seed: [1, 2]}\ntrain:", 11, "--seeds N"),
         ("turns:", "trns:", 3, "unknown option 'trns'; did you mean 'turns'"),
         ("turns: 4", "turns: 0", 3, "game.turns: must be at least 1, not 0"),
         ("turns: 4", "turns: 4.5", 3, "expected a whole number"),
@@ -189,7 +191,7 @@ def test_setting_a_default_agent_that_fills_no_seat_is_refused():
 def test_extends_is_relative_to_the_file_and_merges(read, tmp_path):
     (tmp_path / "données").mkdir()
     (tmp_path / "données" / "the base.yaml").write_text(CLEAN)
-    scenario = read("extends: données/the base.yaml\ngame: {target_length: 2}\nchannels:").scenario
+    scenario = read("extends: données\\the base.yaml\ngame: {target_length: 2}\nchannels:").scenario
     assert (scenario.game.turns, scenario.game.target_length) == (4, 2)
     assert scenario.channels["utterance"].open is False
 
