@@ -109,7 +109,7 @@ PARTS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
-    parser.add_argument("--seed", type=int, default=1000, help="tuning used seeds below 1000")
+    parser.add_argument("--seed", type=int, default=2000, help="tuning used seeds below 2000")
     arguments = parser.parse_args()
     for part in arguments.parts:
         for line in PARTS[part](arguments.seed):

@@ -38,7 +38,7 @@ class LrDrop:
 class Reinforce(Learner):
     """REINFORCE with a baseline (Williams 1992), and Adam. One update for each batch."""
 
-    lr: float | Schedule = option(0.002, "learning rate", least=0)
+    lr: float | Schedule = option(0.004, "learning rate", least=0)
     lr_drop: LrDrop | None = option(None, "cut the learning rate once play is good")
     discount: float | None = option(None, "per step (default: the game's)", least=0, most=1)
     baseline: Literal["moving_average", "critic", "critic_at_last_move"] | None = option(
@@ -48,7 +48,12 @@ class Reinforce(Learner):
     critic_width: int = option(48, "critic: units in each layer", least=1, most=8192)
     standardise: bool = option(True, "give the advantages of each turn mean 0 and variance 1")
     entropy: float | Schedule = option(
-        Schedule(0.1, 0.03), "weight of the bonus for uncertain discrete choices", least=0
+        0.0, "weight of the bonus for uncertain discrete choices", least=0
+    )
+    barrier: float | Schedule = option(
+        Schedule(0.07, 0.025),
+        "weight of the log barrier, which keeps every discrete choice possible",
+        least=0,
     )
     signalling: Signalling = option(Signalling(), "biases toward informative talk")
     mask_unused: bool = option(True, "learn nothing from a field in moves where it does not count")

@@ -22,6 +22,16 @@ def policy_gradient(log_probs: Tensor, advantages: Tensor) -> Tensor:
     return -(log_probs @ advantages)
 
 
+def negative_entropy(log_chances: Tensor, counts: Tensor) -> Tensor:
+    """Summed over positions and moves. `counts` say how many moves had each input."""
+    return counts @ (log_chances.exp() * log_chances).sum((1, 2))
+
+
+def log_barrier(log_chances: Tensor, counts: Tensor) -> Tensor:
+    """Summed likewise. Unlike the entropy's, its gradient does not vanish as a chance nears 0."""
+    return -(counts @ log_chances.mean(2).sum(1))
+
+
 def surprise(chances: Tensor) -> Tensor:
     """Return -p ln p for each chance, with a finite gradient at 0."""
     return -chances * chances.clamp_min(1e-30).log()

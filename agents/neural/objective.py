@@ -44,7 +44,7 @@ class Objective:
                 log_chances = head.log_chances(parameters[field])
                 yield losses.policy_gradient(head.log_prob(log_chances, sources, draws), weights)
                 counts = floats(np.bincount(sources, minlength=len(log_chances)), log_chances)
-                yield from self._entropy_bonus(log_chances, counts)
+                yield from self._exploration_bonuses(log_chances, counts)
                 if field in seat.talk:
                     yield from self._symbol_biases(log_chances.exp(), counts, speakers)
             else:
@@ -56,11 +56,11 @@ class Objective:
     def _weight(self, setting: float | Schedule) -> float:
         return float(value_at(setting, self._progress))
 
-    def _entropy_bonus(self, log_chances: Tensor, counts: Tensor) -> Iterator[Tensor]:
-        if bonus := self._weight(self._options.entropy):
-            yield (counts @ (log_chances.exp() * log_chances).sum((1, 2))) * (
-                bonus / self._episodes
-            )
+    def _exploration_bonuses(self, log_chances: Tensor, counts: Tensor) -> Iterator[Tensor]:
+        if weight := self._weight(self._options.entropy):
+            yield losses.negative_entropy(log_chances, counts) * (weight / self._episodes)
+        if weight := self._weight(self._options.barrier):
+            yield losses.log_barrier(log_chances, counts) * (weight / self._episodes)
 
     def _symbol_biases(self, chances: Tensor, counts: Tensor, speakers: Array) -> Iterator[Tensor]:
         signalling = self._options.signalling

@@ -11,4 +11,5 @@ learners:
     lr: {start: 0.003, end: 0}
     # Keeps a seat from always accepting the opening offer before it has learned to answer it.
     entropy: {start: 0.3, end: 0}
+    barrier: 0
 train: {iterations: 1600, batch: 512}

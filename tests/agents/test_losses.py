@@ -84,3 +84,16 @@ def test_proposals_go_through_the_sigmoid_and_utterances_through_tanh():
     draws = np.array([[1.0]])
     assert NumberHead(Box(0, 1), None).action(draws) == pytest.approx(1 / (1 + math.exp(-1)))
     assert NumberHead(Box(-1, 1), None).action(draws) == pytest.approx(math.tanh(1))
+
+
+def test_the_barrier_still_pulls_on_a_saturated_choice_where_entropy_does_not():
+    logits = torch.tensor([[[30.0, 0.0]]], requires_grad=True)
+    log_chances, counts = logits.log_softmax(2), torch.tensor([4.0])
+    pulls = [
+        torch.autograd.grad(loss(log_chances, counts), logits, retain_graph=True)[0]
+        for loss in (losses.log_barrier, losses.negative_entropy)
+    ]
+    np.testing.assert_allclose(torch.cat(pulls), [[[2, -2]], [[0, 0]]], atol=1e-6)
+    uniform = torch.full((1, 3, 2), -LN2)
+    assert losses.negative_entropy(uniform, counts) == pytest.approx(-12 * LN2)
+    assert losses.log_barrier(uniform, counts) == pytest.approx(12 * LN2)

@@ -131,7 +131,8 @@ SWITCHES = {
     "sequence-guess": [
         "agents.default.layers=2", "agents.default.layer_norm=false", "agents.default.width=9",
         "learners.0.lr=0.1", "learners.0.discount=0.5", "learners.0.baseline=critic",
-        "learners.0.standardise=false", "learners.0.entropy=1", "learners.0.clip=null",
+        "learners.0.standardise=false", "learners.0.entropy=1", "learners.0.barrier=1",
+        "learners.0.clip=null",
         "learners.0.signalling.pairs=0", "learners.0.signalling.entropy=1", "train.horizon=9",
         "observations.mastermind.hide=[guess]", "channels.utterance.noise=0.5",
         "channels.utterance.scramble=true", "game.max_steps=3",
@@ -192,6 +193,6 @@ def test_the_thesis_networks_learn():
 
 
 def test_a_batch_of_one_still_learns_from_its_reward():
-    settings = TINY | {"train.batch": 1, "learners.0": {"entropy": 0, "signalling": {"pairs": 0}}}
+    settings = TINY | {"train.batch": 1, "learners.0": {"barrier": 0, "signalling": {"pairs": 0}}}
     untrained = Training(load("sequence-guess", settings).scenario, 0)
     assert not same(untrained.weights(), trained("sequence-guess", settings).weights())

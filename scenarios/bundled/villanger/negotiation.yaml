@@ -13,7 +13,7 @@ learners:
     critic_width: 100
     signalling: {spread: 1, whiten: 0}
     standardise: false
-    entropy: 0
+    barrier: 0
     mask_unused: false
     clip: null
 train: {iterations: 50_000, batch: 2048}

@@ -15,7 +15,7 @@ learners:
     smoothing: 0.7
     signalling: {entropy: 1, pairs: 0}
     standardise: false
-    entropy: 0
+    barrier: 0
     clip: null
 train: {iterations: 100_000, batch: 2048}
 threads: 2

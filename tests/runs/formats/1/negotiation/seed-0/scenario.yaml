@@ -46,6 +46,7 @@ learners:
     end: 0.0
     over: 1.0
     shape: linear
+  barrier: 0.0
   signalling:
     pairs: 2.0
     whiten: 1.0

@@ -36,16 +36,17 @@ agents:
 learners:
 - type: reinforce
   seats: null
-  lr: 0.002
+  lr: 0.004
   lr_drop: null
   discount: null
   baseline: null
   smoothing: 0.7
   critic_width: 48
   standardise: true
-  entropy:
-    start: 0.1
-    end: 0.03
+  entropy: 0.0
+  barrier:
+    start: 0.07
+    end: 0.025
     over: 1.0
     shape: linear
   signalling:
