@@ -4,12 +4,14 @@ import contextlib
 import importlib.util
 import logging
 import os
+import socket
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 from unittest import mock
+from urllib.parse import urlsplit
 
 from cheaptalk.engine import CheaptalkError
 from cheaptalk.runs.job import Update
@@ -34,8 +36,8 @@ def connected(address: str, local_cores: int) -> Iterator[int]:
             yield int(ray.cluster_resources().get("CPU", 0))
             return
         try:
-            _start_local(local_cores) if address == "local" else _init(address)
-        except (ConnectionError, ValueError, RuntimeError) as error:
+            _start_local(local_cores) if address == "local" else _join(address)
+        except (OSError, ValueError, RuntimeError) as error:
             raise CheaptalkError(f"cannot use Ray at {address}: {error}") from None
         try:
             yield int(ray.cluster_resources().get("CPU", 0))
@@ -47,6 +49,14 @@ def _init(address: str, **options: Any) -> None:
     import ray
 
     ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
+def _join(address: str) -> None:
+    # Ray retries an address where nothing listens for many minutes.
+    parts = urlsplit(address if "://" in address else f"//{address}")
+    if parts.hostname and parts.port:
+        socket.create_connection((parts.hostname, parts.port), timeout=10).close()
+    _init(address)
 
 
 def _start_local(cores: int) -> None:

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 
@@ -132,3 +133,11 @@ assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}, list
     for a, b in zip(cheaptalk.open_runs(tmp_path / "ray"), local, strict=True):
         assert same(a.weights, b.weights)
         assert a.result.evaluation == b.result.evaluation
+
+
+def test_a_ray_address_where_nothing_listens_is_refused(cli, tmp_path):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        code, _, err = cli("run", "dilemma", "--ray", f"127.0.0.1:{unheard.getsockname()[1]}")
+    assert (code, "cannot use Ray at 127.0.0.1" in err) == (1, True)
+    assert not list(tmp_path.iterdir())
