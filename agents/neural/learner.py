@@ -51,7 +51,7 @@ class Reinforce(Learner):
         0.0, "weight of the bonus for uncertain discrete choices", least=0
     )
     barrier: float | Schedule = option(
-        Schedule(0.07, 0.025),
+        Schedule(0.07, 0.0),
         "weight of the log barrier, which keeps every discrete choice possible",
         least=0,
     )
