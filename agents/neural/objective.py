@@ -69,12 +69,8 @@ class Objective:
             if size and (weight := self._weight(signalling.entropy)):
                 yield weight * losses.entropy_signalling(turn, turn_counts / size)
             if size and (weight := self._weight(signalling.pairs)):
-                yield (
-                    weight
-                    * size
-                    / self._episodes
-                    * losses.pair_signalling(turn, turn_counts / size)
-                )
+                speaking = size / self._episodes
+                yield weight * speaking * losses.pair_signalling(turn, turn_counts / size)
 
     def _number_biases(
         self, head: NumberHead, mean: Tensor, scale: Tensor, draws: Array, sizes: Array
