@@ -61,8 +61,9 @@ def _condition(
     except OptionError as error:
         raise root.nearest(error.path).error(error.problem, error.path) from None
     values: dict[str, Any] = {NAME_KEY: point.name} if point.name else {}
+    tree = plain(scenario, registry)
     for setting in point.crossed:
-        held = plain(scenario, registry)
+        held = tree
         for key in setting.keys:
             held = held[int(key)] if isinstance(held, list) else (held or {}).get(key)
         values[setting.path] = held

@@ -21,6 +21,7 @@ from cheaptalk.cli import (
     schema,
     tournament,
 )
+from cheaptalk.cli.shared import note
 
 app = typer.Typer(
     help="Multi-agent games in which agents learn to cooperate and to talk.",
@@ -66,5 +67,5 @@ def _explain(error: BaseException) -> None:
             words += ["--out", str(error.folder)]
         words += ["--resume"] * ("--resume" not in words)
         hint = f" To carry on: cheaptalk {shlex.join(words)}" if words[0] == "run" else ""
-        typer.echo(printable(f"Stopped, and saved in {error.folder}.{hint}"), err=True)
+        note(f"Stopped, and saved in {error.folder}.{hint}")
         sys.exit(128 + error.signal)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli.replay import Source, note, opened, trained
-from cheaptalk.cli.shared import Plugins, Settings
+from cheaptalk.cli.replay import Source, opened, trained
+from cheaptalk.cli.shared import Plugins, Settings, note
 
 INTERRUPTED = 130
 

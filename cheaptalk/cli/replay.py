@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cheaptalk.cli.shared import Plugins, Settings, registry_with
+from cheaptalk.cli.shared import Plugins, Settings, note, registry_with
 
 if TYPE_CHECKING:
     from cheaptalk.runs.run import Run
@@ -122,9 +122,3 @@ def trained(experiment: "Experiment", seed: int) -> "list[Run]":
         runs = run(experiment, seeds=[seed], on_progress=show)
     console(stderr=True).print(saved_note(runs))
     return runs
-
-
-def note(text: str) -> None:
-    from cheaptalk.terminal.text import printable
-
-    typer.echo(printable(text), err=True)

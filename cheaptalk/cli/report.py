@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli.shared import Plugins, registry_with, stdout_kept_clean
+from cheaptalk.cli.shared import Plugins, note, registry_with, stdout_kept_clean
 
 
 def command(
@@ -58,4 +58,4 @@ def command(
     else:
         console().print(in_full(report), "", printable(last), sep="\n")
     for warning in report.warnings:
-        typer.echo(f"warning: {printable(warning)}", err=True)
+        note(f"warning: {warning}")

@@ -10,6 +10,7 @@ from cheaptalk.cli.shared import (
     ScenarioName,
     Seed,
     Settings,
+    note,
     registry_with,
     stdout_kept_clean,
 )
@@ -52,10 +53,9 @@ def command(
     from cheaptalk.runs.experiment import RunsFailedError, run
     from cheaptalk.scenarios import load
     from cheaptalk.terminal.progress import live_progress
-    from cheaptalk.terminal.text import printable
 
     if resume and out and not out.exists():
-        typer.echo(printable(f"There is no {out} to resume, so this starts afresh."), err=True)
+        note(f"There is no {out} to resume, so this starts afresh.")
     show = _print_json if as_json else _print_results
     try:
         with stdout_kept_clean():

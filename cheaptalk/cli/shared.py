@@ -23,14 +23,20 @@ Plugins = Annotated[
 Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The random seed.")]
 
 
+def note(text: str) -> None:
+    """Tell the user something on standard error."""
+    from cheaptalk.terminal.text import printable
+
+    typer.echo(printable(text), err=True)
+
+
 def registry_with(plugins: list[Path] | None) -> "Registry":
     """Load all plugins, and warn of any installed one that is broken."""
     from cheaptalk.scenarios import default_registry
-    from cheaptalk.terminal.text import printable
 
     registry = default_registry(plugins or ())
     for problem in registry.problems:
-        typer.echo(f"warning: {printable(problem)}", err=True)
+        note(f"warning: {problem}")
     return registry
 
 

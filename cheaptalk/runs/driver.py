@@ -112,14 +112,16 @@ class Driver:
 
     @contextlib.contextmanager
     def _catching_signals(self) -> Iterator[None]:
+        patient_until = 0.0
+
         def stop(number: int, _: object) -> None:
-            if self.stopped_by and number == signal.SIGINT and time.monotonic() > patient_until[0]:
+            nonlocal patient_until
+            if self.stopped_by and number == signal.SIGINT and time.monotonic() > patient_until:
                 raise KeyboardInterrupt
             if not self.stopped_by:
                 # Wrappers such as `timeout` pass one signal on twice, which is not impatience.
-                self.stopped_by, patient_until[0] = number, time.monotonic() + 1
+                self.stopped_by, patient_until = number, time.monotonic() + 1
 
-        patient_until = [0.0]
         in_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
         handlers = {number: signal.signal(number, stop) for number in numbers}

@@ -1,6 +1,5 @@
 """The table that ends a run."""
 
-import itertools
 import os
 import shlex
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,6 @@ from statistics import fmean
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from cheaptalk.analysis.intervals import mean_interval
 from cheaptalk.runs.run import Run
 from cheaptalk.runs.scores import Score
 from cheaptalk.terminal.chart import chart
@@ -17,9 +15,8 @@ from cheaptalk.terminal.text import printable, table
 
 
 def results(runs: Sequence[Run]) -> RenderableType:
-    """Set each condition's returns, averaged over seeds, beside the game's reference levels."""
-    groups = itertools.groupby(runs, lambda run: run.result.label)
-    parts = [part for _, group in groups for part in ("", *_condition(list(group)))][1:]
+    """Set one condition's returns, averaged over seeds, beside the game's reference levels."""
+    parts = list(_condition(runs))
     if len(runs) == 1 and len(runs[0].curve) > 1:
         parts = ["Return during training", chart(runs[0].curve.outline(70), 78), "", *parts]
     return Group(*parts)
@@ -65,6 +62,9 @@ def _cells(scores: Sequence[Score], seats: Sequence[str]) -> Iterator[str]:
     returns = [score.mean_return for score in scores]
     yield _number(fmean(returns))
     if len(scores) > 1:
+        # Only here, as scipy is slow to import.
+        from cheaptalk.analysis.intervals import mean_interval
+
         yield _number(float(mean_interval(returns)[1]))
     yield from (_number(fmean(score.returns[seat] for score in scores)) for seat in seats)
     yield f"{fmean(score.steps for score in scores):.2f}"
