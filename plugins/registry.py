@@ -13,6 +13,7 @@ import pluggy
 
 from cheaptalk.engine import Agent, CheaptalkError, Game, Learner, OptionError
 from cheaptalk.engine.errors import unknown
+from cheaptalk.engine.paths import typed_path
 from cheaptalk.plugins import builtin, faults, pictures
 from cheaptalk.plugins.hooks import PROJECT, Hooks
 
@@ -56,7 +57,7 @@ class Registry:
     """
 
     def __init__(self, files: Iterable[str | Path] = (), built_in: Iterable[object] = ()) -> None:
-        self.files = tuple(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
+        self.files = tuple(dict.fromkeys(typed_path(file).resolve() for file in files))
         self.problems: list[str] = []
         self._catalogues: dict[str, Catalogue[Any]] = {}
         self.games: Catalogue[type[Game[Any]]] = self._catalogue("game", faults.of_class(Game))

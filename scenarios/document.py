@@ -4,7 +4,6 @@ Scalars stay text until the schema says what they are, so `1e-3` can be a number
 """
 
 import itertools
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -13,6 +12,7 @@ import attrs
 import yaml
 
 from cheaptalk.engine import CheaptalkError
+from cheaptalk.engine.paths import typed_path
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
@@ -75,8 +75,7 @@ class Node:
         return self.value
 
     def file(self, path: Keys = ()) -> Path:
-        # Unlike pathlib's, this leaves a name that merely starts with a tilde as it is.
-        return self.folder / os.path.expanduser(self.text(path).replace("\\", "/"))  # noqa: PTH111
+        return self.folder / typed_path(self.text(path).replace("\\", "/"))
 
     def flow(self) -> str:
         """Write the value on one line, much as it was typed."""

@@ -79,6 +79,8 @@ def test_list_shows_every_name(cli):
         (["run", "tournament"], "cheaptalk tournament"),
         (["run", "dilemma", "--plugin", "nowhere.py"], "nowhere.py"),
         (["check", "~nobody-here/a.yaml"], "no scenario file"),
+        (["replay", "~nobody-here/run"], "no finished run"),
+        (["list", "--plugin", "~nobody-here.py"], "no Python file"),
         (["check", "."], "no scenario file"),
         (["describe", "tit-for-tat"], "did you mean 'tit_for_tat'"),
     ],
@@ -127,3 +129,10 @@ def test_a_report_warns_of_unfinished_runs(cli, tmp_path):
     assert "unfinished" not in cli("report", "x").err
     (tmp_path / "x" / "seed-1" / "run.json").unlink()
     assert "1 of the 2 runs in x are unfinished" in cli("report", "x").err
+
+
+def test_a_file_named_runs_is_reported_and_left_alone(cli, tmp_path):
+    (tmp_path / "runs").write_text("mine")
+    code, _, err = cli("run", "dilemma", *QUICK)
+    assert (code, "cannot use runs as a folder" in err) == (1, True)
+    assert (tmp_path / "runs").read_text() == "mine"

@@ -93,10 +93,11 @@ def opened(
 ) -> "list[Run] | Experiment":
     """Open the runs in a folder, or load a scenario."""
     from cheaptalk.engine import CheaptalkError
+    from cheaptalk.engine.paths import typed_path
     from cheaptalk.runs.run import MANIFEST, open_runs
     from cheaptalk.scenarios import load
 
-    registry, path = registry_with(plugins), Path(source).expanduser()
+    registry, path = registry_with(plugins), typed_path(source)
     if source in registry.scenarios:
         # A plugin's folder may share its scenario's name.
         is_folder = path.is_dir() and any(path.rglob(MANIFEST))

@@ -30,9 +30,10 @@ def default_folder(name: str, resume: bool) -> Path:
     latest = max((int(suffix) for suffix in suffixes if suffix.isdecimal()), default=0)
     if resume and latest:
         return RUNS / f"{stem}-{latest}"
+    with _using(RUNS):
+        RUNS.mkdir(exist_ok=True)
     for number in itertools.count(latest + 1):
         with _using(RUNS), contextlib.suppress(FileExistsError):
-            RUNS.mkdir(exist_ok=True)
             (RUNS / f"{stem}-{number}").mkdir()
             break
     return RUNS / f"{stem}-{number}"
